@@ -1,0 +1,1 @@
+"""Recognise drones by their radio links: NumPy in, NumPy out."""
