@@ -1,0 +1,105 @@
+"""Files from GNU Radio's File Meta Sink, with inline or detached headers."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from dronewatch.errors import DronewatchError
+from dronewatch.recordings.decoding import Layout
+from dronewatch.recordings.gnuradio_header import FIXED_BYTES, Header, is_header, read_header
+from dronewatch.recordings.hints import Hints
+from dronewatch.recordings.recording import Capture, Recording
+from dronewatch.recordings.sample_types import FORMATS, real_valued
+from dronewatch.recordings.stored import Extent, StoredSamples
+
+DETACHED = ".hdr"
+
+# By gr_file_types: byte, short, int, float and double.
+_FORMATS = {0: "cs8", 1: "cs16", 2: "cs32", 5: "cf32", 6: "cf64"}
+
+_UNSET_RATE = 1.0  # the sink's default
+_YEAR_2000 = 946_684_800  # an earlier time counts from when the radio was switched on
+
+
+def has_gnuradio_headers(path: Path, head: bytes) -> bool:
+    detached = Path(f"{path}{DETACHED}")
+    if not detached.is_file():
+        return is_header(head)
+    with detached.open("rb") as file:
+        return is_header(file.read(FIXED_BYTES)) or is_header(head)
+
+
+def open_gnuradio(source: str, path: Path, head: bytes, hints: Hints) -> Recording:
+    segments = list(_segments(path, inline=is_header(head)))
+    if not segments:
+        raise DronewatchError("it holds no samples. Record or copy it again.")
+    rates = {header.rate for header, _ in segments}
+    if len(rates) > 1:
+        raise DronewatchError(
+            f"its sample rate changes, between {min(rates):.10g} and {max(rates):.10g}. "
+            "Record each rate into a file of its own."
+        )
+    first = segments[0][0]
+    rate = hints.settle_rate(first.rate if _UNSET_RATE < first.rate < math.inf else None)
+    layout = Layout(_component_type(first, hints), channel=hints.settle_channel(1))
+
+    captures: list[Capture] = []
+    extents: list[Extent] = []
+    start, previous = 0, None
+    for header, byte_start in segments:
+        count = header.data_bytes // layout.stride
+        if previous and _continues(previous, header):
+            captures[-1] = replace(
+                captures[-1], sample_count=start + count - captures[-1].sample_start
+            )
+        else:
+            time = header.time if header.time >= _YEAR_2000 else None
+            captures.append(Capture(start, count, hints.settle_freq(header.freq), time))
+        extents.append(Extent(start, count, byte_start))
+        start, previous = start + count, header
+    samples = StoredSamples(partial(path.open, "rb"), layout, extents)
+    return Recording(source, rate, captures, samples.read)
+
+
+def _segments(path: Path, inline: bool) -> Iterator[tuple[Header, int]]:
+    """Each header that has data, with its true length, and the byte at which that data starts."""
+    size, end = path.stat().st_size, 0
+    with (path if inline else Path(f"{path}{DETACHED}")).open("rb") as file:
+        while header := read_header(file):
+            start = file.tell() if inline else end
+            # The sink fills in a length when the segment ends, so a killed one leaves the last at 0.
+            unfinished = header.data_bytes == 0 and not is_header(file.peek(FIXED_BYTES))
+            end = size if unfinished else min(size, start + header.data_bytes)
+            if end - start >= header.item_bytes:
+                yield header._replace(data_bytes=end - start), start
+            if inline:
+                file.seek(end)
+
+
+def _continues(previous: Header, header: Header) -> bool:
+    """Whether a segment follows the one before with no retune and no lost sample."""
+    if header.freq != previous.freq:
+        return False
+    elapsed = header.time - previous.time
+    duration = previous.data_bytes / previous.item_bytes / (previous.rate or _UNSET_RATE)
+    return abs(elapsed - duration) < 0.5 / (previous.rate or _UNSET_RATE)
+
+
+def _component_type(header: Header, hints: Hints) -> np.dtype:
+    name = _FORMATS.get(header.item_type)
+    holds_pairs = name is not None and header.item_bytes == 2 * FORMATS[name].itemsize
+    if not header.is_complex and not holds_pairs:
+        raise real_valued("its GNU Radio header says so")
+    if name is None or not holds_pairs:
+        raise DronewatchError(
+            f"its items of {header.item_bytes} bytes are not single I/Q samples. "
+            "Record a complex stream with a vector length of 1."
+        )
+    # Companion can save integer I/Q only as vectors of two, which it does not mark as complex.
+    if not header.is_complex and hints.format is None:
+        raise real_valued("in vectors of two", f"If those are I and Q, give --format {name}.")
+    return FORMATS[name]

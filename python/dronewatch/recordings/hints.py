@@ -1,0 +1,65 @@
+"""What the user says about an input, and how that meets what the input says."""
+
+import math
+from dataclasses import dataclass
+
+from dronewatch.errors import DronewatchError
+from dronewatch.recordings.sample_types import FORMATS, USUAL_FORMATS
+
+
+@dataclass(frozen=True)
+class Hints:
+    """The options --rate, --freq, --format and --channel. They supply what an input omits."""
+
+    rate: float | None = None
+    freq: float | None = None
+    format: str | None = None
+    channel: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.rate is not None and not 0 < self.rate < math.inf:
+            raise DronewatchError(
+                f"--rate {self.rate:g} is no sample rate. Give samples a second, such as 20e6."
+            )
+        if self.freq is not None and not 0 <= self.freq < math.inf:
+            raise DronewatchError(
+                f"--freq {self.freq:g} is no centre frequency. Give it in Hz, such as 2.44e9."
+            )
+        if self.format is not None and self.format.lower() not in FORMATS:
+            raise DronewatchError(
+                f"--format {self.format} is no complex sample type. "
+                f"Use {USUAL_FORMATS}, or a complex SigMF type such as ci16_be."
+            )
+        if self.channel is not None and self.channel < 0:
+            raise DronewatchError(f"--channel {self.channel} is negative. Channels count from 0.")
+
+    def settle_rate(self, stated: float | None) -> float:
+        """The sample rate of an input that states this one, or none."""
+        if stated is None:
+            if self.rate is None:
+                raise DronewatchError("it does not say its sample rate. Give it with --rate.")
+            return self.rate
+        # Headers and file names round the rate to whole hertz.
+        if self.rate is not None and not math.isclose(self.rate, stated, rel_tol=1e-6, abs_tol=0.5):
+            raise DronewatchError(
+                f"it says its sample rate is {stated:.10g}, but --rate says {self.rate:.10g}. "
+                "Leave out --rate, or correct the recording."
+            )
+        return stated
+
+    def settle_freq(self, stated: float | None) -> float | None:
+        """The centre frequency of a capture that states this one, or none."""
+        return self.freq if stated is None else stated
+
+    def settle_channel(self, channels: int) -> int:
+        """Which of an input's channels to read."""
+        if self.channel is None and channels > 1:
+            raise DronewatchError(
+                f"it has {channels} channels. Choose one with --channel (0 to {channels - 1})."
+            )
+        if self.channel is not None and self.channel >= channels:
+            raise DronewatchError(
+                f"it has no channel {self.channel}. "
+                f"Channels count from 0, so --channel can be {channels - 1} at most."
+            )
+        return self.channel or 0

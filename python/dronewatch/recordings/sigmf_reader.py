@@ -1,0 +1,110 @@
+"""SigMF recordings. The sigmf package is not used to read, because it maps the whole data file."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from dronewatch.errors import DronewatchError
+from dronewatch.recordings.decoding import Layout
+from dronewatch.recordings.hints import Hints
+from dronewatch.recordings.recording import Annotation, Capture, Recording
+from dronewatch.recordings.sample_types import SIGMF_TYPES, real_valued
+from dronewatch.recordings.sigmf_metadata import CaptureInfo, Metadata, parse_metadata
+from dronewatch.recordings.stored import Extent, Opener, StoredSamples
+
+META, DATA = ".sigmf-meta", ".sigmf-data"
+
+
+def open_pair(source: str, meta_path: Path, hints: Hints) -> Recording:
+    metadata = parse_metadata(meta_path.read_bytes())
+    data = data_path(meta_path, metadata)
+    if not data.is_file():
+        raise DronewatchError(f"its samples are missing. Put {data.name} beside {meta_path.name}.")
+    data.open("rb").close()  # so that a lack of permission shows now
+    return assemble(source, metadata, partial(data.open, "rb"), data.stat().st_size, hints)
+
+
+def data_path(meta_path: Path, metadata: Metadata) -> Path:
+    if metadata.info.dataset:
+        return meta_path.parent / metadata.info.dataset
+    return meta_path.with_suffix(DATA.upper() if meta_path.suffix.isupper() else DATA)
+
+
+def metadata_beside(path: Path) -> Path | None:
+    """The metadata file that describes this file of samples, if one shares its name."""
+    meta = META.upper() if path.suffix == DATA.upper() else META
+    for candidate in (path.with_suffix(meta), Path(f"{path}{meta}")):
+        if candidate.is_file() and (
+            path.suffix.lower() == DATA
+            or parse_metadata(candidate.read_bytes()).info.dataset == path.name
+        ):
+            return candidate
+    return None
+
+
+def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hints) -> Recording:
+    """Join metadata to the `size` bytes of data that it describes."""
+    info = metadata.info
+    component = _component_type(info.datatype)
+    layout = Layout(component, info.num_channels, hints.settle_channel(info.num_channels))
+
+    # Indices include core:offset, unless they lie below it and so must count from the file's start.
+    indices = [item.sample_start for item in metadata.captures or metadata.annotations]
+    origin = info.offset if min(indices, default=0) >= info.offset else 0
+
+    located = list(_locate(metadata, origin, layout.stride, size - info.trailing_bytes))
+    captures = [
+        Capture(at.sample_start, at.sample_count, hints.settle_freq(item.frequency), item.time)
+        for item, at in located
+    ]
+    samples = StoredSamples(data, layout, [extent for _, extent in located])
+    annotations = list(_labelled(metadata, origin, captures))
+    return Recording(
+        source, hints.settle_rate(info.sample_rate), captures, samples.read, annotations
+    )
+
+
+def _component_type(datatype: str) -> np.dtype:
+    name = datatype.strip().lower()
+    if name in SIGMF_TYPES:
+        return SIGMF_TYPES[name]
+    if name.startswith("r") and f"c{name[1:]}" in SIGMF_TYPES:
+        raise real_valued(f"core:datatype is {datatype}")
+    raise DronewatchError(
+        f"core:datatype {datatype!r} is no SigMF sample type. "
+        "Correct it to one such as cf32_le, ci16_le, ci8 or cu8."
+    )
+
+
+def _locate(
+    metadata: Metadata, origin: int, stride: int, size: int
+) -> Iterator[tuple[CaptureInfo, Extent]]:
+    """Find each capture in the data. A file that was cut short loses its last ones."""
+    items = sorted(metadata.captures, key=lambda item: item.sample_start)
+    # Samples before the first capture form one of their own, of which nothing is known.
+    starts = [0, *(item.sample_start - origin for item in items)]
+    ends = [*starts[1:], size]
+    header_bytes = 0
+    for item, start, end in zip([CaptureInfo(), *items], starts, ends, strict=True):
+        header_bytes += item.header_bytes
+        byte_start = header_bytes + start * stride
+        count = min(end - start, (size - byte_start) // stride)
+        if count > 0:
+            yield item, Extent(start, count, byte_start)
+
+
+def _labelled(metadata: Metadata, origin: int, captures: list[Capture]) -> Iterator[Annotation]:
+    """The annotations that have a label, cut to the samples that exist."""
+    ends = [capture.sample_start + (capture.sample_count or 0) for capture in captures]
+    for item in sorted(metadata.annotations, key=lambda item: item.sample_start):
+        start = item.sample_start - origin
+        capture = bisect_right(ends, start)
+        if not item.label or capture == len(ends):
+            continue
+        end = ends[capture] if item.sample_count is None else start + item.sample_count
+        start, end = max(start, 0), min(end, ends[-1])
+        if end > start:
+            yield Annotation(start, end - start, item.label)
