@@ -1,0 +1,67 @@
+"""Finds links: the shipped ones by name, and a user's own by path."""
+
+import difflib
+from functools import cache
+from pathlib import Path
+
+import yaml
+from numpy.random import Generator
+from pydantic import ValidationError
+
+from dronewatch.errors import DronewatchError
+from dronewatch.simulator.link import Link
+from dronewatch.simulator.transmitter import Transmitter
+
+CLUTTER_SNR_DB = (5, 35)
+
+
+def load_links() -> dict[str, Link]:
+    """Every shipped link, by name."""
+    return dict(_shipped_links())
+
+
+def find_link(name_or_path: str) -> Link:
+    """The shipped link of that name, else the link in that file."""
+    links = _shipped_links()
+    if name_or_path in links:
+        return links[name_or_path]
+    if Path(name_or_path).is_file():
+        return _read_link(Path(name_or_path))
+    similar = difflib.get_close_matches(name_or_path, links)
+    hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
+    raise DronewatchError(
+        f"There is no link or link file '{name_or_path}'.{hint} "
+        "`dronewatch simulate --list` shows the links."
+    )
+
+
+def clutter(rng: Generator, freq: float, rate: float) -> list[Transmitter]:
+    """A random mix of the ambient links that fit a view, each as often as its file says."""
+    return [
+        Transmitter(link.name, snr_db=rng.uniform(*CLUTTER_SNR_DB))
+        for link in _shipped_links().values()
+        if link.kind == "ambient" and link.fits(freq, rate) and rng.random() < link.prevalence
+    ]
+
+
+@cache
+def _shipped_links() -> dict[str, Link]:
+    paths = sorted(Path(__file__).with_name("links").glob("*.yaml"))
+    return {path.stem: _read_link(path) for path in paths}
+
+
+def _read_link(path: Path) -> Link:
+    try:
+        fields = yaml.safe_load(path.read_bytes())
+        if isinstance(fields, dict):
+            return Link.model_validate({**fields, "name": path.stem})
+        problem = "it must hold fields such as family, kind, channels and rhythms"
+    except (OSError, yaml.YAMLError) as error:
+        problem = " ".join(str(error).split())
+    except ValidationError as error:
+        # Later entries mostly follow from the first, as a list that a bad item has left empty.
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc'])) or 'link'}: {first['msg']}"
+    raise DronewatchError(
+        f"Cannot use the link file {path}: {problem}. See docs/simulator.md for the format."
+    )

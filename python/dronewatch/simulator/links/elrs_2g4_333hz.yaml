@@ -1,0 +1,14 @@
+# Sourced (ExpressLRS's source): modulation, burst length, period, channels, hopping.
+# Assumed: the share of replies, within the usual 1 in 8 to 1 in 128.
+family: elrs_2g4
+kind: drone
+description: ExpressLRS 2.4 GHz, LoRa, 333 Hz
+channels:
+  - {first_hz: 2400.4e6, step_hz: 1e6, count: 80}
+hopping: {every: 4, order: random}
+rhythms:
+  - period_s: 3.003e-3
+    far_end_every: 128
+    packets:
+      - modulation: {type: lora, bandwidth_hz: 812.5e3, spreading_factor: 5, preamble_symbols: 12}
+        duration_s: 2.374e-3

@@ -1,0 +1,14 @@
+# Sourced (ns-3's spectrum model): band, duty, mains period.
+# Assumed: the shape of the sweep.
+family: microwave_oven
+kind: ambient
+description: Microwave oven on 50 Hz mains
+partly_seen: true
+prevalence: 0.05
+channels:
+  - {first_hz: 2448e6, step_hz: 1e6, count: 9}
+rhythms:
+  - period_s: 20e-3
+    packets:
+      - modulation: {type: sweep, bandwidth_hz: 18e6}
+        duration_s: 10e-3

@@ -1,0 +1,16 @@
+# Sourced (ArduPilot/SiK): modulation, longest packet, window length, channels.
+# Assumed: three packets of random length in each window, the first channel.
+family: sik
+kind: drone
+description: SiK telemetry radio, 915 MHz, 64 kb/s
+channels:
+  - {first_hz: 915.25e6, step_hz: 0.25e6, count: 50}
+hopping: {every: 3}
+rhythms:
+  - period_s: 114e-3
+    repeats: 3
+    far_end_every: 2
+    packets:
+      - modulation: {type: fsk, baud: 64e3, deviation_hz: 63.75e3, bt: 0.5}
+        duration_s: [4e-3, 33e-3]
+        gap_s: 2e-3

@@ -1,0 +1,39 @@
+# Sourced (ns-3's Wi-Fi model): modulation, packet lengths, gaps, beacon period.
+# Assumed: the traffic, the longest aggregate, the channels.
+family: wifi
+kind: ambient
+description: 802.11n, 40 MHz, with beacons in its lower half
+partly_seen: true
+prevalence: 0.1
+channels:
+  - {first_hz: 2422e6, step_hz: 5e6, count: 9}
+  - {first_hz: 5190e6, step_hz: 40e6, count: 4}
+  - {first_hz: 5510e6, step_hz: 40e6, count: 6}
+  - {first_hz: 5755e6, step_hz: 40e6, count: 2}
+rhythms:
+  - idle_s: [50e-6, 15e-3]
+    repeats: [1, 3]
+    chance: [0.08, 0.9]
+    packets:
+      - modulation: &ofdm
+          type: ofdm
+          carriers: 116
+          spacing_hz: 312.5e3
+          prefix: 0.25
+          training_symbols: 2
+        duration_s: [60e-6, 4e-3]
+        gap_s: 50e-6
+      - modulation: *ofdm
+        duration_s: 32e-6
+        gap_s: 16e-6
+        far_end: true
+  - period_s: 102.4e-3
+    packets:
+      - modulation:
+          type: ofdm
+          carriers: 52
+          spacing_hz: 312.5e3
+          prefix: 0.25
+          training_symbols: 2
+        duration_s: 0.45e-3
+        shift_hz: -10e6

@@ -1,0 +1,226 @@
+"""Modulators. Each makes baseband samples with random content, at a rate that suits it."""
+
+import math
+from abc import abstractmethod
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from scipy import fft, ndimage
+
+from dronewatch.simulator.base import Samples, Section
+
+
+class Modulator(Section):
+    reach: ClassVar[float]
+    """The width, in bandwidths, beyond which the transmit filter passes nothing."""
+
+    variety: ClassVar[int] = 3
+    """How many different contents a transmitter that stays on one channel alternates between."""
+
+    @property
+    @abstractmethod
+    def bandwidth(self) -> float:
+        """The width in Hz that labels and SNR refer to."""
+
+    @property
+    def rate(self) -> float:
+        """The sample rate of `modulate`."""
+        return self.reach * self.bandwidth
+
+    @abstractmethod
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        """One packet of `count` samples, at any level."""
+
+    def _frequency_modulate(self, offset_hz: NDArray[np.floating]) -> Samples:
+        return np.exp(2j * np.pi * np.cumsum(offset_hz) / self.rate).astype(np.complex64)
+
+
+class Ofdm(Modulator):
+    """QPSK carriers on both sides of an empty centre."""
+
+    type: Literal["ofdm"]
+    carriers: int = Field(ge=2, le=32768, multiple_of=2)
+    spacing_hz: PositiveFloat
+    prefix: float = Field(ge=0, le=1)
+    zadoff_chu: tuple[tuple[PositiveInt, PositiveInt], ...] = ()
+    training_symbols: NonNegativeInt = 0
+
+    reach = 1.4
+
+    @property
+    def bandwidth(self) -> float:
+        return (self.carriers + 1) * self.spacing_hz
+
+    @property
+    def rate(self) -> float:
+        return self._size * self.spacing_hz
+
+    @property
+    def _size(self) -> int:
+        return 2 ** math.ceil(math.log2(self.reach * (self.carriers + 1)))
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        prefix = round(self.prefix * self._size)
+        symbols = math.ceil(count / (self._size + prefix))
+        index = np.arange(self.carriers + 1)
+        carrier = index - self.carriers // 2
+        values = _qpsk(rng, symbols * index.size).reshape(symbols, -1)
+        values[: self.training_symbols] = 2 * values[0] * (carrier % 4 == 0)
+        for symbol, root in self.zadoff_chu:
+            phase = np.pi * root * index * (index + 1) / index.size
+            values[symbol - 1 : symbol] = np.exp(-1j * phase)
+        grid = np.zeros((symbols, self._size), np.complex64)
+        grid[:, carrier] = values * (carrier != 0)
+        bodies = fft.ifft(grid)
+        return np.hstack([bodies[:, self._size - prefix :], bodies]).ravel()[:count]
+
+
+class Fsk(Modulator):
+    """Two tones with continuous phase: GFSK with `bt`, MSK at a deviation of a quarter baud."""
+
+    type: Literal["fsk"]
+    baud: PositiveFloat
+    deviation_hz: PositiveFloat
+    bt: PositiveFloat | None = None
+    preamble_bits: NonNegativeInt = 32
+    code_chips: PositiveInt = 1
+
+    reach = 4.0
+
+    @property
+    def bandwidth(self) -> float:
+        return 2 * self.deviation_hz + self.baud  # Carson's rule
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        chip = (np.arange(count) * self.baud / self.rate).astype(int)
+        bits = rng.choice([-1.0, 1.0], chip[-1] // self.code_chips + 1)
+        preamble = bits[: self.preamble_bits]
+        preamble[::2], preamble[1::2] = 1, -1
+        tones = np.outer(bits, rng.choice([-1.0, 1.0], self.code_chips)).ravel()[chip]
+        if self.bt:
+            sigma_symbols = math.sqrt(math.log(2)) / (2 * math.pi * self.bt)
+            tones = ndimage.gaussian_filter1d(tones, sigma_symbols * self.rate / self.baud)
+        return self._frequency_modulate(self.deviation_hz * tones)
+
+
+class Lora(Modulator):
+    """Plain rising chirps, two sync chirps, 2.25 falling chirps, then shifted chirps of data."""
+
+    type: Literal["lora"]
+    bandwidth_hz: PositiveFloat
+    spreading_factor: int = Field(ge=5, le=12)
+    preamble_symbols: NonNegativeInt = 8
+
+    reach = 3.0
+
+    @property
+    def bandwidth(self) -> float:
+        return self.bandwidth_hz
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        chips = 2**self.spreading_factor
+        symbol = np.arange(count) * self.bandwidth_hz / (self.rate * chips)
+        falling_from = self.preamble_symbols + 2
+        data_from = falling_from + 2.25
+        in_data = symbol >= data_from
+        falling = (symbol >= falling_from) & ~in_data
+        symbol[in_data] -= 0.25
+        shifts = rng.integers(chips, size=int(symbol.max()) + 1) / chips
+        shifts[: self.preamble_symbols] = 0
+        shifts[falling_from : falling_from + 2] = 0
+        shift = np.where(falling, 0, shifts[symbol.astype(int)])
+        sweep = (symbol + shift) % 1 - 0.5
+        return self._frequency_modulate(self.bandwidth_hz * np.where(falling, -sweep, sweep))
+
+
+class Dsss(Modulator):
+    """QPSK symbols, each spread by the same code."""
+
+    type: Literal["dsss"]
+    chip_rate: PositiveFloat
+    code: tuple[Literal[-1, 1], ...] = Field(min_length=1)
+
+    reach = 1.25
+
+    @property
+    def bandwidth(self) -> float:
+        return 2 * self.chip_rate  # the main lobe
+
+    @property
+    def rate(self) -> float:
+        return 4 * self.chip_rate
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        symbol = np.repeat(np.array(self.code, np.float32), round(self.rate / self.chip_rate))
+        return np.outer(_qpsk(rng, math.ceil(count / symbol.size)), symbol).ravel()[:count]
+
+
+class FmVideo(Modulator):
+    """One field of composite video that shows a random smooth picture, as FM."""
+
+    type: Literal["fm_video"]
+    line_s: PositiveFloat
+    active_s: PositiveFloat
+    colour_hz: PositiveFloat
+    swing_hz: PositiveFloat
+
+    reach = 2.0
+    variety = 1  # a scene changes little from one field to the next
+
+    @property
+    def bandwidth(self) -> float:
+        return self.swing_hz + self.colour_hz
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        sync, black, white = -0.5, -0.2, 0.5
+        sync_s, colour_burst_s, front_porch_s = 4.7e-6, (5.4e-6, 7.8e-6), 1.5e-6
+        field_sync_lines, blank_lines = 3, 20
+
+        time = np.arange(count) / self.rate
+        line, along = np.divmod(time, self.line_s)
+        across = (along + front_porch_s - self.line_s) / self.active_s + 1
+        visible = (across >= 0) & (across < 1) & (line >= blank_lines)
+        scene = rng.random((5, 7))
+        place = [line / (line[-1] + 1) * (scene.shape[0] - 1), across * (scene.shape[1] - 1)]
+        brightness = ndimage.map_coordinates(scene, place, order=1, mode="nearest")
+        brightness += 0.05 * rng.standard_normal(count)  # fine detail
+
+        level = black + visible * (white - black) * brightness
+        colour = 0.08 * visible + 0.15 * ((along > colour_burst_s[0]) & (along < colour_burst_s[1]))
+        level += colour * np.sin(2 * np.pi * self.colour_hz * time)
+        level[along < np.where(line < field_sync_lines, self.line_s - sync_s, sync_s)] = sync
+        return self._frequency_modulate(self.swing_hz * level)
+
+
+class Sweep(Modulator):
+    """An unsteady carrier that rises across its band, lingers at the top and falls back."""
+
+    type: Literal["sweep"]
+    bandwidth_hz: PositiveFloat
+    wobble: float = Field(default=0.1, ge=0, le=0.5)
+
+    reach = 1.5
+
+    @property
+    def bandwidth(self) -> float:
+        return self.bandwidth_hz
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        progress = np.linspace(0, 1, count)
+        drift = sum(
+            np.interp(progress, np.linspace(0, 1, knots), rng.uniform(-0.5, 0.5, knots))
+            for knots in (12, 2000)  # a slow wander and a fast flutter
+        )
+        arch = np.sqrt(np.abs(np.sin(np.pi * progress))) - 0.5
+        offset = (1 - 2 * self.wobble) * arch + self.wobble * drift
+        return self._frequency_modulate(self.bandwidth_hz * offset)
+
+
+Modulation = Annotated[Ofdm | Fsk | Lora | Dsss | FmVideo | Sweep, Field(discriminator="type")]
+
+
+def _qpsk(rng: Generator, count: int) -> Samples:
+    return rng.choice(np.array([1, 1j, -1, -1j], np.complex64), count)

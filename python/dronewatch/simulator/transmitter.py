@@ -1,0 +1,49 @@
+"""A request to put one link on the air."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from dronewatch.errors import DronewatchError
+
+MAX_SNR_DB = 200
+_FIELDS = {"snr": "snr_db", "start": "start", "stop": "stop"}
+
+
+@dataclass(frozen=True)
+class Transmitter:
+    """A link, by name or by the path of its file, that sends from `start` to `stop` seconds.
+
+    `snr_db` is a burst's power over the power of the noise in the burst's own bandwidth.
+    """
+
+    link: str
+    snr_db: float = 20
+    start: float = 0
+    stop: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not abs(self.snr_db) <= MAX_SNR_DB:
+            raise DronewatchError(
+                f"The SNR of {self.link} must be within ±{MAX_SNR_DB} dB, not {self.snr_db:g}."
+            )
+        if not 0 <= self.start < self.stop:
+            raise DronewatchError(
+                f"{self.link} must start at 0 s or later and stop after it starts, "
+                f"not run from {self.start:g} s to {self.stop:g} s."
+            )
+
+    @classmethod
+    def parse(cls, spec: str) -> "Transmitter":
+        """Read `LINK[:snr=DB][:start=S][:stop=S]`."""
+        # Only a colon that leads to `key=` splits, because a path may hold colons too.
+        link, *options = re.split(r":(?=\w+=)", spec.strip())
+        pairs = (option.split("=", 1) for option in options)
+        try:
+            settings = {_FIELDS[key]: float(value) for key, value in pairs}
+        except (KeyError, ValueError):
+            raise DronewatchError(
+                f"Cannot read '{spec}'. Write LINK[:snr=DB][:start=SECONDS][:stop=SECONDS], "
+                "as in elrs_2g4_500hz:snr=15:start=2."
+            ) from None
+        return cls(link, **settings)

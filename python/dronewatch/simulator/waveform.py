@@ -1,0 +1,58 @@
+"""Packets as spectra, which are cheap to move to a channel, filter and resample."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import fft
+
+from dronewatch.simulator.base import Samples, fade
+from dronewatch.simulator.modulators import Modulator
+
+CONTENTS = 8
+"""How many different contents are made for each kind of packet."""
+
+
+@dataclass(frozen=True)
+class Waveform:
+    """A packet of unit power, with room on both sides for the filters to ring in."""
+
+    spectrum: Samples
+    size: int
+
+    def render(self, offset: float, response: Samples) -> Samples:
+        """Its samples at `offset` cycles a sample from the centre, through a view's `response`.
+
+        Bins outside the view are dropped, so nothing aliases.
+        """
+        centre = self.size // 2
+        first = centre + round(offset * self.size) - self.spectrum.size // 2
+        low, high = np.clip([first, first + self.spectrum.size], 0, self.size)
+        gain = response[np.arange(low, high) * response.size // self.size]
+        bins = np.zeros(self.size, np.complex64)
+        np.multiply(self.spectrum[low - first : high - first], gain, out=bins[low:high])
+        return fft.ifft(fft.ifftshift(bins), norm="forward", overwrite_x=True)
+
+
+def ringing(modulator: Modulator, rate: float) -> int:
+    """How many samples a waveform has before its packet, and at least has after it."""
+    return max(512, math.ceil(4 * rate / modulator.bandwidth))
+
+
+@lru_cache(maxsize=1024)
+def make_waveform(modulator: Modulator, duration: float, content: int, rate: float) -> Waveform:
+    margin = ringing(modulator, rate)
+    size = fft.next_fast_len(math.ceil(duration * rate) + 2 * margin)
+
+    # Two transforms that span the same time share their bin spacing, whatever their rates.
+    count = max(1, round(duration * modulator.rate))
+    packet = modulator.modulate(count, np.random.default_rng(content))
+    spectrum = fft.fftshift(fft.fft(packet, round(size * modulator.rate / rate)))
+    cycles = (np.arange(spectrum.size) - spectrum.size // 2) / size
+
+    half_widths = np.abs(cycles) * rate / (modulator.bandwidth / 2)
+    spectrum *= fade((half_widths - 1) / (modulator.reach - 1))
+    spectrum *= np.exp(-2j * np.pi * cycles * margin)
+    spectrum *= math.sqrt(duration * rate / size) / np.linalg.norm(spectrum)
+    return Waveform(spectrum[half_widths < modulator.reach], size)
