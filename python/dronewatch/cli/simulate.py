@@ -49,7 +49,9 @@ def simulate(
     if out is None:
         raise DronewatchError("Name the recording to write, or see the links with --list.")
 
-    transmitters = [simulator.Transmitter.parse(spec) for spec in link or DEFAULT_LINKS]
+    transmitters = [
+        simulator.Transmitter.parse(spec) for spec in link or _default_links(freq, rate)
+    ]
     if clutter:
         transmitters += simulator.clutter(np.random.default_rng(seed), freq, rate)
     air = simulator.Air(transmitters, rate=rate, freq=freq, seed=seed)
@@ -65,6 +67,16 @@ def simulate(
             progress=lambda seconds: bar.update(task, completed=seconds),
         )
     log.info("Wrote %s: %g s of %s.", meta, duration, ", ".join(one.link for one in transmitters))
+
+
+def _default_links(freq: float, rate: float) -> list[str]:
+    """The usual links if the view holds any, else the first drone link that it does hold."""
+    from dronewatch.simulator import load_links
+
+    drones = [link for link in load_links().values() if link.kind == "drone"]
+    fitting = [link.name for link in drones if link.fits(freq, rate)]
+    # With nothing in view, the usual links bring the error that says where to tune.
+    return [name for name in DEFAULT_LINKS if name in fitting] or fitting[:1] or DEFAULT_LINKS
 
 
 def _print_links() -> None:

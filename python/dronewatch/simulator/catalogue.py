@@ -27,7 +27,7 @@ def find_link(name_or_path: str) -> Link:
         return links[name_or_path]
     if Path(name_or_path).is_file():
         return _read_link(Path(name_or_path))
-    similar = difflib.get_close_matches(name_or_path, links)
+    similar = difflib.get_close_matches(str(name_or_path), links)
     hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
     raise DronewatchError(
         f"There is no link or link file '{name_or_path}'.{hint} "

@@ -36,10 +36,11 @@ def _in_order(pair: tuple[float, float]) -> tuple[float, float]:
 _PAIR, _ORDERED = BeforeValidator(_as_pair), AfterValidator(_in_order)
 _Duration = Annotated[float, Field(ge=1e-6, le=0.2)]
 _Chance = Annotated[float, Field(ge=1e-3, le=1)]
+_Count = Annotated[int, Field(ge=1, le=10_000)]
 Durations = Annotated[tuple[_Duration, _Duration], _PAIR, _ORDERED]
 Chances = Annotated[tuple[_Chance, _Chance], _PAIR, _ORDERED]
 Intervals = Annotated[tuple[PositiveFloat, PositiveFloat], _PAIR, _ORDERED]
-Counts = Annotated[tuple[PositiveInt, PositiveInt], _PAIR, _ORDERED]
+Counts = Annotated[tuple[_Count, _Count], _PAIR, _ORDERED]
 
 
 class Grid(Section):

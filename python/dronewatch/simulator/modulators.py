@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 from scipy import fft, ndimage
 
 from dronewatch.simulator.base import Samples, Section
@@ -33,6 +33,12 @@ class Modulator(Section):
     @abstractmethod
     def modulate(self, count: int, rng: Generator) -> Samples:
         """One packet of `count` samples, at any level."""
+
+    @model_validator(mode="after")
+    def _check_bandwidth(self) -> "Modulator":
+        if not 1e3 <= self.bandwidth <= 200e6:
+            raise ValueError(f"a bandwidth of {self.bandwidth:g} Hz is outside 1 kHz to 200 MHz")
+        return self
 
     def _frequency_modulate(self, offset_hz: NDArray[np.floating]) -> Samples:
         return np.exp(2j * np.pi * np.cumsum(offset_hz) / self.rate).astype(np.complex64)
@@ -84,9 +90,9 @@ class Fsk(Modulator):
     type: Literal["fsk"]
     baud: PositiveFloat
     deviation_hz: PositiveFloat
-    bt: PositiveFloat | None = None
+    bt: float | None = Field(default=None, ge=0.1)
     preamble_bits: NonNegativeInt = 32
-    code_chips: PositiveInt = 1
+    code_chips: int = Field(default=1, ge=1, le=4096)
 
     reach = 4.0
 

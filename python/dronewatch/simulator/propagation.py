@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from dronewatch.simulator.base import amplitude
 
 ECHOES = 3
-ECHO_DB = (-25, -9)
+ECHO_DB = (-20, -9)
+CLEARANCE_DB = (0, 15)  # weakens all echoes alike: a path in the open is nearly flat
 ECHO_DELAY_S = (20e-9, 400e-9)
 FADES = 3
 FADE_DEPTH_DB = (0, 1)
@@ -19,9 +20,10 @@ class Propagation:
 
     def __init__(self, rng: Generator, impaired: bool) -> None:
         echoes, fades = (ECHOES, FADES) if impaired else (0, 0)
+        clearance_db = rng.uniform(*CLEARANCE_DB)
         self._echoes = [
             (
-                amplitude(rng.uniform(*ECHO_DB)) * np.exp(2j * np.pi * rng.random()),
+                amplitude(rng.uniform(*ECHO_DB) - clearance_db) * np.exp(2j * np.pi * rng.random()),
                 rng.uniform(*ECHO_DELAY_S),
             )
             for _ in range(echoes)

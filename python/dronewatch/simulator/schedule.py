@@ -33,7 +33,9 @@ def choose_channels(link: Link, in_view: NDArray[np.float64], rng: Generator) ->
         # One from each part of the band, because real hop sets keep their channels apart.
         parts = np.array_split(np.array(channels), link.hopping.channels)
         channels = [seen if seen in part else float(rng.choice(part)) for part in parts]
-    return channels if link.hopping.order == "rising" else rng.permutation(channels).tolist()
+    if link.hopping.order == "rising":
+        return np.roll(channels, rng.integers(len(channels))).tolist()
+    return rng.permutation(channels).tolist()
 
 
 def schedule(link: Link, channels: list[float], rng: Generator) -> Iterator[Slot]:

@@ -5,7 +5,7 @@ family: analog_video
 kind: drone
 description: Analogue FPV video, PAL
 channels:
-  - {first_hz: 2414e6, step_hz: 18e6, count: 4}
+  - {first_hz: 2412e6, step_hz: 4e6, count: 15}
   - {first_hz: 5725e6, step_hz: 20e6, count: 8}
   - {first_hz: 5733e6, step_hz: 19e6, count: 8}
   - {first_hz: 5740e6, step_hz: 20e6, count: 8}

@@ -6,7 +6,7 @@ description: Microwave oven on 60 Hz mains
 partly_seen: true
 prevalence: 0.05
 channels:
-  - {first_hz: 2448e6, step_hz: 1e6, count: 9}
+  - {first_hz: 2446e6, step_hz: 1e6, count: 7}
 rhythms:
   - period_s: 16.667e-3
     packets:

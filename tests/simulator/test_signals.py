@@ -1,0 +1,152 @@
+"""What is measured in the samples agrees with the link files and with the labels."""
+
+import numpy as np
+import pytest
+import yaml
+from scipy import fft, signal
+
+from dronewatch.simulator import Air, Transmitter, load_links
+
+LINKS = load_links()
+NOISE_POWER = 1e-5
+
+
+def power(samples):
+    return float(np.mean(np.abs(samples) ** 2))
+
+
+def db(ratio):
+    return 10 * np.log10(ratio)
+
+
+def first_burst(air):
+    """The first burst that starts after the stream does, with its samples."""
+    chunks = []
+    while True:
+        samples, bursts = air.read(2**16)
+        chunks.append(samples)
+        for burst in bursts:
+            if burst.sample_start > 0 and burst.sample_stop <= air.position:
+                return burst, np.concatenate(chunks)[burst.sample_start : burst.sample_stop]
+
+
+def one_channel(tmp_path, modulation, centre_hz=1e9):
+    path = tmp_path / "probe.yaml"
+    path.write_text(
+        f"{{family: probe, kind: drone, channels: [{centre_hz}], rhythms: "
+        f"[{{period_s: 4e-3, packets: [{{duration_s: 2e-3, modulation: {modulation}}}]}}]}}"
+    )
+    return str(path)
+
+
+@pytest.mark.parametrize("name", LINKS)
+def test_every_link_has_the_bandwidth_and_snr_of_its_label(name, tmp_path):
+    # The link is pinned to one channel, so that a narrow and cheap view holds all of it.
+    link = LINKS[name]
+    pinned = link.model_dump(mode="json") | {"channels": [1e9], "hopping": None}
+    for rhythm in pinned["rhythms"]:
+        rhythm["chance"] = 1
+        for packet in rhythm["packets"]:
+            packet["shift_hz"] = 0
+    path = tmp_path / "pinned.yaml"
+    path.write_text(yaml.safe_dump(pinned))
+    rate = max(1.5 * link.bandwidth_hz, 1e6)
+    air = Air([Transmitter(str(path), 50)], rate=rate, freq=1e9, impairments=False)
+    burst, samples = first_burst(air)
+
+    width = burst.freq_high_hz - burst.freq_low_hz
+    assert db(power(samples) / (NOISE_POWER * width / rate)) == pytest.approx(burst.snr_db, abs=0.7)
+    spectrum = np.abs(fft.fft(samples)) ** 2
+    offset = np.abs(fft.fftfreq(samples.size, 1 / rate))
+    assert spectrum[offset <= width / 2].sum() > 0.9 * spectrum.sum()
+    assert spectrum[offset <= width / 8].sum() < 0.9 * spectrum.sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "length_s", "period_s"),
+    [("elrs_2g4_500hz", 1.507e-3, 2e-3), ("flysky_afhds2a", 0.74e-3, 3.85e-3)],
+)
+def test_bursts_are_measured_where_their_labels_are(name, length_s, period_s):
+    rate = 100e6
+    samples, bursts = Air([Transmitter(name, 60)], rate=rate, impairments=False).read(2**20)
+    envelope = np.abs(samples)
+    on = signal.medfilt(envelope[::100], 9) > 0.02
+    rises = 100 * np.flatnonzero(np.diff(on.astype(int)) > 0)
+    whole = [burst for burst in bursts if burst.sample_start > 0]
+    assert rises == pytest.approx([burst.sample_start for burst in whole], abs=300)
+    assert np.diff(rises) / rate == pytest.approx(period_s, abs=5e-6)
+    assert whole[0].sample_count / rate == pytest.approx(length_s, abs=1e-7)
+    assert 100 * on.sum() == pytest.approx(
+        sum(min(burst.sample_stop, samples.size) - burst.sample_start for burst in bursts), rel=0.01
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_labelled_snr_holds_through_echoes_and_fading(seed):
+    loud = Air([Transmitter("generic_triplet_hopper", 30)], seed=seed)
+    burst, samples = first_burst(loud)
+    offset, density = signal.welch(
+        Air([], seed=seed).read(2**17)[0], loud.rate, detrend=False, return_onesided=False
+    )
+    inside = (offset + loud.freq > burst.freq_low_hz) & (offset + loud.freq < burst.freq_high_hz)
+    noise = np.median(density[inside]) * (burst.freq_high_hz - burst.freq_low_hz)
+    assert db(power(samples) / noise) == pytest.approx(burst.snr_db, abs=1)
+
+
+def test_a_burst_over_the_edge_is_cut_and_does_not_alias(tmp_path):
+    link = one_channel(tmp_path, "{type: ofdm, carriers: 200, spacing_hz: 20e3, prefix: 0.1}")
+    air = Air([Transmitter(link, 40)], freq=1e9 - 10e6, impairments=False)
+    burst, samples = first_burst(air)
+    assert burst.freq_high_hz == 1e9
+    assert burst.freq_low_hz == pytest.approx(1e9 - 2.01e6)
+    offset, density = signal.welch(samples, air.rate, nperseg=1024, return_onesided=False)
+    level = db(density / (NOISE_POWER / air.rate))
+    assert level[(offset > 8.2e6) & (offset < 9.8e6)].mean() == pytest.approx(40, abs=1)
+    assert level[(offset > -9.9e6) & (offset < -8e6)].mean() == pytest.approx(0, abs=1)
+
+
+def test_lora_chirps_rise_at_the_rate_of_their_spreading_factor(tmp_path):
+    link = one_channel(tmp_path, "{type: lora, bandwidth_hz: 500e3, spreading_factor: 7}")
+    air = Air([Transmitter(link, 70)], rate=2e6, freq=1e9, impairments=False)
+    symbol = first_burst(air)[1][512 + 50 : 1024 - 50]
+    frequency = np.angle(symbol[1:] * symbol[:-1].conj()) * air.rate / (2 * np.pi)
+    slope = np.polyfit(np.arange(frequency.size) / air.rate, frequency, 1)[0]
+    assert slope == pytest.approx(500e3**2 / 2**7, rel=0.02)
+
+
+def test_droneid_has_the_symbol_length_of_lte():
+    air = Air([Transmitter("droneid", 40)], rate=15.36e6, freq=2444.5e6, impairments=False)
+    samples = first_burst(air)[1]
+    echo = np.abs(signal.correlate(samples, samples))[samples.size - 1 :]
+    assert 500 + np.argmax(echo[500:2000]) == 1024  # the cyclic prefix repeats a symbol later
+
+
+def test_noise_is_white_and_at_its_stated_level():
+    samples, bursts = Air([], impairments=False).read(2**19)
+    assert not bursts
+    assert power(samples) == pytest.approx(NOISE_POWER, rel=0.02)
+    assert np.ptp(db(signal.welch(samples, detrend=False, return_onesided=False)[1])) < 1
+
+
+def test_receivers_differ_in_roll_off():
+    def edge_db(seed):
+        level = db(signal.welch(Air([], seed=seed).read(2**16)[0], return_onesided=False)[1])
+        return np.median(level[126:131]) - np.median(level[4:40])
+
+    edges = [edge_db(seed) for seed in range(20)]
+    assert -13.5 < min(edges) < -8
+    assert -3 < max(edges) < 1.5
+
+
+def test_a_strong_signal_clips_at_full_scale():
+    samples, _ = Air([Transmitter("analog_video_ntsc", 70)]).read(2**16)
+    assert np.abs(samples.view(np.float32)).max() == 1
+
+
+def test_gain_steps_come_only_on_request():
+    def spread_db(**options):
+        samples, _ = Air([], **options).read(2**19)
+        return np.ptp(db(np.mean(np.abs(samples.reshape(64, -1)) ** 2, axis=1)))
+
+    assert spread_db() < 0.5
+    assert spread_db(gain_steps_per_s=400) > 3
