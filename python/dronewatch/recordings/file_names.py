@@ -10,11 +10,12 @@ _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"gqrx_(?P<utc>{_STAMP})_(?P<freq>\d+)_(?P<rate>[1-9]\d*)_(?P<floats>fc)",
-        rf"SDRSharp_(?:(?P<utc>{_STAMP})Z|{_STAMP})_{_FREQ}",
+        rf"(?:SDRSharp|HDSDR)_(?:(?P<utc>{_STAMP})Z|{_STAMP})_{_FREQ}",
         # hackrf_transfer writes local time in spite of the Z, so its stamp is of no use.
         rf"HackRF_{_STAMP}Z_{_FREQ}",
     )
 ]
+_AUDIO = re.compile(rf"Hz_AF\.wav$|gqrx_{_STAMP}_\d+\.wav$", re.IGNORECASE)
 
 
 class NameFacts(NamedTuple):
@@ -25,7 +26,7 @@ class NameFacts(NamedTuple):
 
 
 def facts_in_name(name: str) -> NameFacts:
-    """Read a gqrx, SDR# or HackRF file name. Any other name says nothing."""
+    """Read a gqrx, SDR#, HDSDR or HackRF file name. Any other name says nothing."""
     for pattern in _PATTERNS:
         if match := pattern.search(name):
             found = match.groupdict()
@@ -36,6 +37,11 @@ def facts_in_name(name: str) -> NameFacts:
                 format="cf32" if found.get("floats") else None,
             )
     return NameFacts()
+
+
+def names_audio(name: str) -> bool:
+    """Whether this is how those programs name demodulated sound, which may well be stereo."""
+    return _AUDIO.search(name) is not None
 
 
 def _posix_time(stamp: str) -> float | None:

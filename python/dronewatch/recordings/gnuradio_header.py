@@ -2,6 +2,7 @@
 
 import re
 import struct
+from fractions import Fraction
 from typing import Any, BinaryIO, NamedTuple
 
 from dronewatch.errors import DronewatchError
@@ -18,7 +19,7 @@ _TRUE, _FALSE, _TUPLE = 0x00, 0x01, 0x0C
 
 class Header(NamedTuple):
     rate: float
-    time: float
+    time: Fraction  # a float is too coarse to show one lost sample
     freq: float | None
     item_type: int
     item_bytes: int
@@ -45,14 +46,14 @@ def read_header(file: BinaryIO) -> Header | None:
             return None
         return Header(
             rate=float(_value(fixed, b"rx_rate")),
-            time=_value(fixed, b"rx_time"),
+            time=Fraction(_value(fixed, b"rx_time")),
             freq=float(_value(extras, b"rx_freq")) if _key(b"rx_freq") in extras else None,
             item_type=_value(fixed, b"type"),
             item_bytes=_value(fixed, b"size"),
             is_complex=_value(fixed, b"cplx"),
             data_bytes=_value(fixed, b"bytes"),
         )
-    except (ValueError, LookupError, struct.error) as error:
+    except (ValueError, LookupError, OverflowError, struct.error) as error:
         raise DronewatchError(
             f"its GNU Radio header at byte {position} is damaged. Record or copy it again."
         ) from error
@@ -70,5 +71,5 @@ def _value(dictionary: bytes, name: bytes) -> Any:
     if tag in (_TRUE, _FALSE):
         return tag == _TRUE
     if tag == _TUPLE:  # a time: after the tuple's length, whole seconds and a fraction
-        return sum(struct.unpack_from(">4xxQxd", dictionary, at + 1))
+        return sum(map(Fraction, struct.unpack_from(">4xxQxd", dictionary, at + 1)))
     return struct.unpack_from(_NUMBERS[tag], dictionary, at + 1)[0]

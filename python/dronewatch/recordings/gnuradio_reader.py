@@ -1,8 +1,10 @@
 """Files from GNU Radio's File Meta Sink, with inline or detached headers."""
 
 import math
+import os
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -47,20 +49,11 @@ def open_gnuradio(source: str, path: Path, head: bytes, hints: Hints) -> Recordi
     rate = hints.settle_rate(first.rate if _UNSET_RATE < first.rate < math.inf else None)
     layout = Layout(_component_type(first, hints), channel=hints.settle_channel(1))
 
-    captures: list[Capture] = []
-    extents: list[Extent] = []
-    start, previous = 0, None
+    extents, start = [], 0
     for header, byte_start in segments:
-        count = header.data_bytes // layout.stride
-        if previous and _continues(previous, header):
-            captures[-1] = replace(
-                captures[-1], sample_count=start + count - captures[-1].sample_start
-            )
-        else:
-            time = header.time if header.time >= _YEAR_2000 else None
-            captures.append(Capture(start, count, hints.settle_freq(header.freq), time))
-        extents.append(Extent(start, count, byte_start))
-        start, previous = start + count, header
+        extents.append(Extent(start, header.data_bytes // layout.stride, byte_start))
+        start += extents[-1].sample_count
+    captures = _join([header for header, _ in segments], extents, rate, hints)
     samples = StoredSamples(partial(path.open, "rb"), layout, extents)
     return Recording(source, rate, captures, samples.read)
 
@@ -71,8 +64,9 @@ def _segments(path: Path, inline: bool) -> Iterator[tuple[Header, int]]:
     with (path if inline else Path(f"{path}{DETACHED}")).open("rb") as file:
         while header := read_header(file):
             start = file.tell() if inline else end
-            # The sink fills in a length when the segment ends, so a killed one leaves the last at 0.
-            unfinished = header.data_bytes == 0 and not is_header(file.peek(FIXED_BYTES))
+            following = os.pread(file.fileno(), FIXED_BYTES, file.tell())
+            # The sink writes a length when its segment ends, so a killed one leaves the last at 0.
+            unfinished = header.data_bytes == 0 and not is_header(following)
             end = size if unfinished else min(size, start + header.data_bytes)
             if end - start >= header.item_bytes:
                 yield header._replace(data_bytes=end - start), start
@@ -80,13 +74,30 @@ def _segments(path: Path, inline: bool) -> Iterator[tuple[Header, int]]:
                 file.seek(end)
 
 
-def _continues(previous: Header, header: Header) -> bool:
-    """Whether a segment follows the one before with no retune and no lost sample."""
-    if header.freq != previous.freq:
-        return False
-    elapsed = header.time - previous.time
-    duration = previous.data_bytes / previous.item_bytes / (previous.rate or _UNSET_RATE)
-    return abs(elapsed - duration) < 0.5 / (previous.rate or _UNSET_RATE)
+def _join(headers: list[Header], extents: list[Extent], rate: float, hints: Hints) -> list[Capture]:
+    """Make one capture of segments that follow each other with no retune and no lost sample."""
+    captures: list[Capture] = []
+    previous, due = None, Fraction(0)
+    for header, (start, count, _) in zip(headers, extents, strict=True):
+        time = due if previous and _time_is_inherited(previous, header) else header.time
+        if previous and header.freq == previous.freq and abs(time - due) * rate < 0.5:
+            last = captures.pop()
+            captures.append(replace(last, sample_count=start + count - last.sample_start))
+        else:
+            utc = float(time) if time >= _YEAR_2000 else None
+            captures.append(Capture(start, count, hints.settle_freq(header.freq), utc))
+        previous, due = header, time + count / Fraction(rate)
+    return captures
+
+
+def _time_is_inherited(previous: Header, header: Header) -> bool:
+    """Whether the sink made this time from the last one, and did not get it from the radio.
+
+    It counts on after a full segment, but repeats the old time when any other tag starts a new
+    one. From there on its times lag behind the truth.
+    """
+    elapsed = (header.time - previous.time) * previous.rate
+    return elapsed == 0 or abs(elapsed - previous.data_bytes // previous.item_bytes) < 0.5
 
 
 def _component_type(header: Header, hints: Hints) -> np.dtype:
@@ -100,6 +111,7 @@ def _component_type(header: Header, hints: Hints) -> np.dtype:
             "Record a complex stream with a vector length of 1."
         )
     # Companion can save integer I/Q only as vectors of two, which it does not mark as complex.
-    if not header.is_complex and hints.format is None:
+    confirmed = hints.format is not None and FORMATS[hints.format.lower()] == FORMATS[name]
+    if not header.is_complex and not confirmed:
         raise real_valued("in vectors of two", f"If those are I and Q, give --format {name}.")
     return FORMATS[name]

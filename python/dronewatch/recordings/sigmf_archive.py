@@ -34,7 +34,9 @@ def open_archive(source: str, path: Path, hints: Hints) -> Recording:
         files = {Path(name): (member, size) for name, member, size in list_files()}
         # macOS adds a "._" twin of every file that it packs.
         metas = [name for name in files if name.suffix.lower() == META and name.name[0] != "."]
-        if len(metas) != 1:
+        if not metas:
+            raise DronewatchError(f"it holds no {META} file, or is damaged. Pack or copy it again.")
+        if len(metas) > 1:
             raise DronewatchError(
                 f"the archive holds {len(metas)} SigMF recordings, where one is expected. "
                 "Unpack it and name the files inside."

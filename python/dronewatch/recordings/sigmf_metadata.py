@@ -11,6 +11,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
 )
 
 from dronewatch.errors import DronewatchError
@@ -34,6 +35,14 @@ class CaptureInfo(_Core):
     header_bytes: NonNegativeInt = 0
     frequency: float | None = None
     started: datetime | None = Field(default=None, alias="core:datetime")
+
+    @field_validator("started", mode="before")
+    @classmethod
+    def _refuse_bare_numbers(cls, value: object) -> object:
+        # pydantic would take 20240102 for seconds since 1970.
+        if value and ":" not in str(value):
+            raise ValueError("expected a time such as 2024-01-02T12:00:00Z")
+        return value or None
 
     @property
     def time(self) -> float | None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Decoder, Layout
-from dronewatch.recordings.file_names import facts_in_name
+from dronewatch.recordings.file_names import facts_in_name, names_audio
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.recording import Capture, Chunks, Recording
 from dronewatch.recordings.sample_types import real_valued
@@ -29,8 +29,8 @@ def open_wav(source: str, path: Path, hints: Hints) -> Recording:
         tracks, rate, count, kind = sound.channels, sound.samplerate, sound.frames, sound.format
     if tracks % 2:
         raise real_valued(f"I and Q take two WAV channels, and it has {tracks}")
-    if path.name.startswith("SDRSharp_") and path.stem.endswith("_AF"):
-        raise real_valued("SDR# marks demodulated audio with _AF", "Record baseband instead.")
+    if names_audio(path.name):
+        raise real_valued("its name is that of demodulated audio", "If it is I/Q, rename it.")
     if kind in ("WAV", "WAVEX") and path.stat().st_size > RIFF_LIMIT:
         raise DronewatchError(
             "it is longer than the 4 GiB that its header can count, so most of it would be lost. "

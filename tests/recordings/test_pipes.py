@@ -1,0 +1,75 @@
+import os
+import sys
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from dronewatch.errors import DronewatchError
+from dronewatch.recordings import Capture, Hints, open_recording
+
+
+@contextmanager
+def piped_stdin():
+    reading, writing = os.pipe()
+    with (
+        os.fdopen(reading) as stdin,
+        os.fdopen(writing, "wb", buffering=0) as writer,
+        patch.object(sys, "stdin", stdin),
+    ):
+        yield writer
+
+
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@given(
+    sizes=st.lists(st.integers(1, 90), min_size=1, max_size=20),
+    kind=st.sampled_from([("CF32", "<f4"), ("ci16_be", ">i2"), ("cu8", "u1")]),
+)
+def test_samples_come_out_as_their_bytes_arrive(signal, encode, sizes, kind):
+    name, component = kind
+    data, stride, sent = encode(signal, component), 2 * np.dtype(component).itemsize, 0
+    with piped_stdin() as writer:
+        recording = open_recording("-", Hints(rate=1e6, freq=9e8, format=name))
+        assert recording.captures == [Capture(0, None, 9e8, None)]
+        chunks = recording.chunks(recording.captures[0])
+        for size in sizes:
+            writer.write(data[sent : sent + size])
+            assert_array_equal(next(chunks), signal[sent // stride : (sent + size) // stride])
+            sent += size
+        writer.close()
+        assert list(chunks) == []
+
+
+def test_a_named_pipe_gives_empty_chunks_while_it_waits(tmp_path, signal):
+    path = tmp_path / "radio.cf32"
+    os.mkfifo(path)
+    recording = open_recording(str(path), Hints(rate=1e6))
+    chunks = recording.chunks(recording.captures[0])
+    assert next(chunks).size == 0
+    with path.open("wb", buffering=0) as writer:
+        assert next(chunks).size == 0
+        writer.write(signal.tobytes())
+        assert_array_equal(next(chunks), signal)
+    assert list(chunks) == []
+
+
+def test_standard_input_redirected_from_a_long_file(tmp_path, signal, read):
+    samples = np.tile(signal, 300)
+    samples.tofile(tmp_path / "air")
+    with (tmp_path / "air").open() as stdin, patch.object(sys, "stdin", stdin):
+        assert_array_equal(read(open_recording("-", Hints(rate=1e6, format="cf32"))), samples)
+
+
+def test_standard_input_needs_its_options():
+    with piped_stdin(), pytest.raises(DronewatchError, match=r"standard input: .*--format.*--rate"):
+        open_recording("-")
+
+
+def test_a_terminal_is_refused():
+    with patch.object(sys, "stdin") as stdin, pytest.raises(DronewatchError, match="nothing is"):
+        stdin.isatty.return_value = True
+        open_recording("-", Hints(rate=1e6, format="cf32"))
