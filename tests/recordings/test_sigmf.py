@@ -39,6 +39,14 @@ def test_any_name_of_the_pair(write_sigmf, tmp_path, signal, read, ending):
     assert_array_equal(read(recording), signal)
 
 
+@pytest.mark.parametrize("suffix", [".sigmf-meta", ".sigmf-data"])
+def test_one_suffix_in_capitals(write_sigmf, tmp_path, signal, read, suffix):
+    path = write_sigmf().with_suffix(suffix)
+    path.rename(path.with_suffix(suffix.upper()))
+    for either in tmp_path.iterdir():
+        assert_array_equal(read(open_recording(str(either))), signal)
+
+
 def test_captures_inherit_nothing(write_sigmf, signal, read):
     captures = [
         {"sample_start": 100, "frequency": 2.4e9, "datetime": "2024-01-01T00:00:00.250000001Z"},

@@ -15,7 +15,7 @@ from dronewatch.errors import DronewatchError
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.recording import Recording
 from dronewatch.recordings.sigmf_metadata import parse_metadata
-from dronewatch.recordings.sigmf_reader import META, assemble, data_path
+from dronewatch.recordings.sigmf_reader import DATA, META, assemble
 
 ARCHIVE_SUFFIXES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
 
@@ -31,9 +31,9 @@ _DAMAGE = (
 
 def open_archive(source: str, path: Path, hints: Hints) -> Recording:
     with _unpacker(path) as (list_files, extract):
-        files = {Path(name): (member, size) for name, member, size in list_files()}
+        files = {Path(name.lower()): (member, size) for name, member, size in list_files()}
         # macOS adds a "._" twin of every file that it packs.
-        metas = [name for name in files if name.suffix.lower() == META and name.name[0] != "."]
+        metas = [name for name in files if name.suffix == META and name.name[0] != "."]
         if not metas:
             raise DronewatchError(f"it holds no {META} file, or is damaged. Pack or copy it again.")
         if len(metas) > 1:
@@ -42,7 +42,7 @@ def open_archive(source: str, path: Path, hints: Hints) -> Recording:
                 "Unpack it and name the files inside."
             )
         metadata = parse_metadata(extract(files[metas[0]][0]).read())
-    data = data_path(metas[0], metadata)
+    data = metas[0].parent / (metadata.info.dataset or metas[0].stem + DATA).lower()
     if data not in files:
         raise DronewatchError(f"its samples are missing. Pack it again with {data.name}.")
     member, size = files[data]

@@ -30,19 +30,23 @@ def open_pair(source: str, meta_path: Path, hints: Hints) -> Recording:
 def data_path(meta_path: Path, metadata: Metadata) -> Path:
     if metadata.info.dataset:
         return meta_path.parent / metadata.info.dataset
-    return meta_path.with_suffix(DATA.upper() if meta_path.suffix.isupper() else DATA)
+    return _sibling(meta_path, DATA)
 
 
 def metadata_beside(path: Path) -> Path | None:
     """The metadata file that describes this file of samples, if one shares its name."""
-    meta = META.upper() if path.suffix == DATA.upper() else META
-    for candidate in (path.with_suffix(meta), Path(f"{path}{meta}")):
+    for candidate in (_sibling(path, META), Path(f"{path}{META}")):
         if candidate.is_file() and (
             path.suffix.lower() == DATA
             or parse_metadata(candidate.read_bytes()).info.dataset == path.name
         ):
             return candidate
     return None
+
+
+def _sibling(path: Path, suffix: str) -> Path:
+    usual, capitals = path.with_suffix(suffix), path.with_suffix(suffix.upper())
+    return capitals if not usual.exists() and capitals.exists() else usual
 
 
 def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hints) -> Recording:
