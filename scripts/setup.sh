@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Bring an environment up to date. The Makefile calls this.
+#
+#   setup.sh FOLDER apt|conda|"" sensor|full
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+venv=$1 gnuradio=$2 profile=$3
+python=$venv/bin/python
+state=$venv/.dronewatch
+recipe=$({ pwd; cat pyproject.toml scripts/setup.sh; } | cksum)
+
+recall() { cat "$state/$1" 2>/dev/null || true; }
+
+pip_install() { "$python" -m pip install --quiet --disable-pip-version-check "$@"; }
+
+conda_forge() {
+  local tool
+  for tool in micromamba mamba conda; do
+    if have $tool; then
+      say "Installing from conda-forge with $tool: ${*:2}"
+      $tool "$1" --yes --quiet --prefix "$venv" --override-channels --channel conda-forge "${@:2}"
+      return
+    fi
+  done
+  fail "GNU Radio from conda-forge needs micromamba, mamba or conda. Install one and try again."
+}
+
+choose_gnuradio() {
+  local found
+  if found=$(bash scripts/find-python.sh) && [[ ! $found -ef /usr/bin/python3 ]]; then
+    echo existing
+  elif have apt-get; then
+    echo apt
+  elif [[ $found ]]; then
+    echo existing
+  else
+    echo conda
+  fi
+}
+
+create_venv_over() {
+  "$1" -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+  say "Creating $venv over the GNU Radio of $1"
+  "$1" -m venv --system-site-packages "$venv"
+}
+
+create() {
+  if [[ -d $state ]]; then
+    say "Replacing $venv"
+    rm -rf "$venv"
+  elif [[ -e $venv ]]; then
+    rmdir "$venv" || fail "$venv was not made by make. Remove it, or choose another with VENV=FOLDER."
+  fi
+  # Marked as ours even after a failure, so that the next try may clear it away.
+  trap '[[ ! -d $venv ]] || mkdir -p "$state"' EXIT
+  case $gnuradio in
+    existing) create_venv_over "$(bash scripts/find-python.sh)" ;;
+    conda) conda_forge create gnuradio-{core,grc,qtgui,soapy,uhd,zeromq} pip ;;
+    apt)
+      # GRC needs GTK, and a terminal for flowgraphs without a window.
+      /usr/bin/python3 -c 'import gnuradio.gr' 2>/dev/null ||
+        apt_install gnuradio gir1.2-gtk-3.0 xterm python3-venv
+      create_venv_over /usr/bin/python3
+      ;;
+  esac
+  mkdir -p "$state"
+  numpy_requirement >"$state/numpy"
+  echo "$gnuradio" >"$state/gnuradio"
+}
+
+# Flowgraphs run from GRC load GNU Radio's own NumPy, so our packages should suit that very one.
+# Before 1.24 it is too old for them, and only its major version is kept.
+numpy_requirement() {
+  "$python" -c '
+import numpy
+major, minor = map(int, numpy.__version__.split(".")[:2])
+print(f"numpy=={major}.{minor}.*" if (major, minor) >= (1, 24) else "numpy<2")'
+}
+
+install_pytorch() {
+  if "$python" -c 'import torch' 2>/dev/null; then
+    return
+  elif [[ $gnuradio == conda ]]; then
+    conda_forge install pytorch-cpu "$(recall numpy)"
+  else
+    # On Linux, a version without +cpu brings several GB of CUDA.
+    local torch=torch==2.13.0
+    [[ $(uname) != Linux ]] || torch+=+cpu
+    say "Installing PyTorch for the CPU"
+    pip_install "$torch" "$(recall numpy)" || fail "pip could not install $torch. Do one of these:
+  - set PIP_EXTRA_INDEX_URL to the CPU index named in PyTorch's installation guide, and try again
+  - add GNURADIO=conda, which takes PyTorch from conda-forge
+  - accept several GB of CUDA: run '$python -m pip install torch', and try again"
+  fi
+}
+
+case $gnuradio in
+  apt | conda) ;;
+  "") gnuradio=$(recall gnuradio); gnuradio=${gnuradio:-$(choose_gnuradio)} ;;
+  *) fail "GNURADIO must be apt or conda, not '$gnuradio'." ;;
+esac
+
+[[ $(recall gnuradio) == "$gnuradio" && -x $python ]] || create
+[[ $(recall "$profile") == "$recipe" || $(recall full) == "$recipe" ]] && exit
+
+project=.
+if [[ $profile == full ]]; then
+  install_pytorch
+  project='.[train,dev]'
+fi
+say "Installing gr-dronewatch and its Python packages into $venv (about a minute)"
+pip_install --editable "$project" "$(recall numpy)"
+echo "$recipe" >"$state/$profile"

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Install the programs that the tests run, where they are missing.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+missing=()
+have cmake || missing+=(cmake)
+have git || missing+=(git)
+have xvfb-run || missing+=(xvfb)
+have xauth || missing+=(xauth)
+((${#missing[@]} == 0)) || apt_install "${missing[@]}"
