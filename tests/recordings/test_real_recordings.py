@@ -19,7 +19,7 @@ def test_off_air_sigmf(real_data, read):
 def test_labelled_bursts(real_data):
     annotations = open_recording(str(real_data / "droneid/mavic_air_2")).annotations
     assert len(annotations) == 4
-    assert annotations[0] == Annotation(93010, 32180, "DroneID")
+    assert annotations[0] == Annotation(93010, 32180, "DroneID", 2455e6, 2464e6)
 
 
 def test_the_sigmf_logo_is_audio(real_data, refusal):

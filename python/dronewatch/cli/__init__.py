@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from dronewatch.cli import classify, demo, installation, learn, simulate, train, watch
 from dronewatch.errors import DronewatchError
 
 app = typer.Typer(
@@ -13,6 +14,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (
+    demo.demo,
+    watch.watch,
+    classify.classify,
+    train.train,
+    learn.learn,
+    simulate.simulate,
+    installation.doctor,
+    installation.grc,
+    installation.install_grc,
+):
+    app.command()(command)
 
 
 def main() -> None:

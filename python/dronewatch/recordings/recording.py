@@ -31,6 +31,8 @@ class Annotation:
     sample_start: int
     sample_count: int
     label: str
+    freq_low_hz: float | None = None
+    freq_high_hz: float | None = None
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ class AnnotationInfo(_Core):
     sample_start: NonNegativeInt
     sample_count: NonNegativeInt | None = None
     label: str | None = None
+    freq_lower_edge: float | None = None
+    freq_upper_edge: float | None = None
 
 
 class Metadata(BaseModel):

@@ -111,4 +111,5 @@ def _labelled(metadata: Metadata, origin: int, captures: list[Capture]) -> Itera
         end = ends[capture] if item.sample_count is None else start + item.sample_count
         start, end = max(start, 0), min(end, ends[-1])
         if end > start:
-            yield Annotation(start, end - start, item.label)
+            band = item.freq_lower_edge, item.freq_upper_edge
+            yield Annotation(start, end - start, item.label, *band)

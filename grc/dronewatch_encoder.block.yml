@@ -1,0 +1,42 @@
+id: dronewatch_encoder
+label: Encoder
+category: '[Dronewatch]/Parts'
+flags: [python]
+
+parameters:
+- id: model
+  label: Model
+  dtype: dir_select
+  default: ''
+  hide: ${ 'none' if model else 'part' }
+- id: site
+  label: Site
+  dtype: dir_select
+  default: ''
+
+inputs:
+- label: emitters
+  domain: stream
+  dtype: byte
+
+outputs:
+- label: embeddings
+  domain: stream
+  dtype: byte
+
+templates:
+  imports: from gnuradio import dronewatch
+  make: dronewatch.encoder(${model}, ${site})
+
+documentation: |-
+  Turns each emitter's view into an embedding, with onnxruntime on one thread.
+
+  Input: the Separator's emitters.
+
+  Output: the same packets, with the embeddings and the name of the model that made them.
+
+  Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s. Give the Framer and the Separator the same.
+
+  Site: the folder that Discovery learns into. Each new model there takes over at the next frame.
+
+file_format: 1

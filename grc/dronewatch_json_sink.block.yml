@@ -1,0 +1,34 @@
+id: dronewatch_json_sink
+label: JSON Lines Sink
+category: '[Dronewatch]'
+flags: [python]
+
+parameters:
+- id: path
+  label: File
+  dtype: file_save
+  default: ''
+- id: readable
+  label: Readable
+  dtype: bool
+  default: 'False'
+  hide: part
+
+inputs:
+- id: in
+  domain: message
+
+templates:
+  imports: from gnuradio import dronewatch
+  make: dronewatch.json_sink(${path}, ${readable})
+
+documentation: |-
+  Writes each message as one line of JSON.
+
+  in: detections or events. Use one sink for each, because a sink ends with the first sender that ends.
+
+  File: added to, never overwritten. Empty means standard output.
+
+  Readable: short lines for people instead of JSON.
+
+file_format: 1

@@ -1,0 +1,49 @@
+id: dronewatch_recording_source
+label: Recording Source
+category: '[Dronewatch]'
+flags: [python]
+
+parameters:
+- id: path
+  label: File
+  dtype: file_open
+  default: ''
+- id: samp_rate
+  label: Sample Rate
+  dtype: real
+  default: 0
+  hide: part
+- id: center_freq
+  label: Centre Frequency
+  dtype: real
+  default: 0
+  hide: part
+- id: sample_format
+  label: Sample Type
+  dtype: string
+  default: ''
+  options: ['', cf32, cs16, cs8, cu8]
+  option_labels: [From the file, cf32, cs16, cs8, cu8]
+  hide: part
+
+outputs:
+- label: out
+  domain: stream
+  dtype: complex
+
+asserts:
+- ${ samp_rate >= 0 }
+- ${ center_freq >= 0 }
+
+templates:
+  imports: from gnuradio import dronewatch
+  make: dronewatch.recording_source(${path}, ${samp_rate}, ${center_freq}, ${sample_format})
+
+documentation: |-
+  Plays a recording once, as fast as the flowgraph takes it: SigMF, I/Q WAV, a File Meta Sink's file, or headerless samples.
+
+  Output: complex samples at full scale 1, with rx_time, rx_rate and rx_freq tags at the start of each capture.
+
+  Sample Rate, Centre Frequency, Sample Type: needed only where the file does not say. 0 means not given.
+
+file_format: 1

@@ -1,0 +1,87 @@
+"""Rebuild the starter model, from simulation alone: `make starter`.
+
+With --keep-networks it only fits the classes again, which needs no PyTorch.
+"""
+
+import logging
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from rich.progress import track
+
+from dronewatch import simulator
+from dronewatch.defaults import ACCEPT
+from dronewatch.frames.framer import Framer, Run
+from dronewatch.frames.geometry import Geometry
+from dronewatch.model import STARTER, Model
+from dronewatch.networks import Networks
+from dronewatch.recordings import Annotation
+from dronewatch.training.dataset import BACKGROUND, Clip
+from dronewatch.training.trainer import train_model
+
+RATE = 20e6
+GEOMETRY = Geometry(rate=RATE)
+FRAMES_PER_FAMILY, FRAMES_PER_LINK, AMBIENT_FRAMES = 240, 90, 2000
+# Left out: the generic links stand for unknown ones, and the others fill 20 MHz without a pause.
+UNNAMED = ("generic", "hdzero", "walksnail")
+# A burst of which less than this is in view teaches its class nothing but a fragment.
+WHOLE = 0.7
+
+
+def plan() -> list[simulator.Link | None]:
+    """What each frame is to hold besides ambient traffic."""
+    links = [
+        link
+        for link in simulator.load_links().values()
+        if link.kind == "drone" and not link.family.startswith(UNNAMED)
+    ]
+    frames: list[simulator.Link | None] = [None] * AMBIENT_FRAMES
+    for link in links:
+        modes = sum(other.family == link.family for other in links)
+        frames += [link] * max(FRAMES_PER_FAMILY // modes, FRAMES_PER_LINK)
+    return frames
+
+
+def clips(links: list[simulator.Link | None], seed: int) -> Iterator[Clip]:
+    """One frame each, so that no two share a receiver, a channel or a neighbourhood."""
+    rng = np.random.default_rng(seed)
+    for number, link in enumerate(track(links, "Simulating")):
+        low, high = link.bands[0] if link else (2.4e9, 2.483e9)
+        freq = rng.uniform(low, high)
+        while link and not link.fits(freq, RATE):
+            freq = rng.uniform(low, high)
+        transmitters = [simulator.Transmitter(link.name, rng.uniform(5, 35))] if link else []
+        if not link or rng.random() < 0.5:
+            transmitters += simulator.clutter(rng, freq, RATE)
+        air = simulator.Air(transmitters, freq=freq, seed=int(rng.integers(1 << 32)))
+        samples, bursts = air.read(GEOMETRY.samples)
+        framer = Framer(GEOMETRY, Run(f"{number:06}", 0, 0.0, RATE, freq))
+        yield Clip(framer.feed(samples), annotate(bursts, link) if link else BACKGROUND)
+
+
+def annotate(bursts: list[simulator.Burst], link: simulator.Link) -> list[Annotation]:
+    return [
+        Annotation(
+            one.sample_start, one.sample_count, link.family, one.freq_low_hz, one.freq_high_hz
+        )
+        for one in bursts
+        if one.kind == "drone" and one.freq_high_hz - one.freq_low_hz > WHOLE * link.bandwidth_hz
+    ]
+
+
+def build(networks: Networks) -> None:
+    model = train_model(clips(plan(), seed=1), GEOMETRY, networks, ACCEPT, "simulated air")
+    model.save(STARTER, replace=True)
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("dronewatch").setLevel(logging.INFO)
+    if "--keep-networks" in sys.argv:
+        build(Model.load(STARTER).networks)
+    else:
+        from dronewatch.pretraining.pretrain import pretrain
+
+        build(pretrain(Path("build/pretraining")))

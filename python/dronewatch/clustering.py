@@ -1,0 +1,60 @@
+"""Find new links among the unknowns.
+
+The gate's own threshold is the ruler, so the answer does not depend on the size of the pool, one
+link can be one cluster, and scattered strays are none.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial import distance
+
+from dronewatch.gate import Embeddings, Gate, Numbers, thin
+
+# Linkage needs memory for every pair, so a larger pool is sampled.
+MAX_CLUSTERED = 4000
+# All in thresholds of the gate. Members of a cluster are this far apart on average, at most.
+SPAN = 2.0
+# A cluster nearer than this to a known class is that class's fringe.
+FRINGE = 1.3
+# A link's frames are much nearer to each other than to anything known.
+CONTRAST = 2.0
+
+
+def find_new_links(
+    embeddings: Embeddings, frames: Numbers, gate: Gate, min_size: int
+) -> list[Numbers]:
+    """The members of each cluster that spans at least `min_size` frames, largest first."""
+    points = gate.whiten(embeddings) / gate.usual_threshold
+    apart = gate.distances(embeddings).min(axis=1) / gate.usual_threshold
+    links: list[Numbers] = []
+    for members in _clusters(points):
+        if len(np.unique(frames[members])) < min_size:
+            continue
+        sample = thin(members, 300)
+        gap = np.median(apart[sample])
+        if gap < FRINGE or gap < CONTRAST * _spacing(points[sample], min_size):
+            continue
+        gaps = [np.median(distance.cdist(points[sample], points[one]).min(axis=1)) for one in links]
+        if gaps and min(gaps) < FRINGE:
+            nearest = int(np.argmin(gaps))
+            links[nearest] = np.union1d(links[nearest], members)
+        else:
+            links.append(members)
+    return links
+
+
+def _clusters(points: Embeddings) -> Iterator[Numbers]:
+    if len(points) < 2:
+        return
+    sample = thin(np.arange(len(points)), MAX_CLUSTERED)
+    clusters = hierarchy.fcluster(hierarchy.linkage(points[sample], "average"), SPAN, "distance")
+    for cluster in np.argsort(-np.bincount(clusters), kind="stable"):
+        yield sample[clusters == cluster]
+
+
+def _spacing(points: Embeddings, min_size: int) -> float:
+    """How far a typical member is from its nearest few."""
+    nearest = np.sort(distance.cdist(points, points), axis=1)[:, 1 : min(min_size, 4)]
+    return float(np.median(nearest.mean(axis=1)))

@@ -1,0 +1,1 @@
+"""The demo: known links are named, and a new one is discovered, learned and named."""

@@ -1,0 +1,1 @@
+"""Spectrogram frames: rows are time, columns frequency, values dB above the frame's noise."""

@@ -1,0 +1,99 @@
+"""Measure a frame's noise, and express its levels against it."""
+
+import functools
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import ndimage, special
+
+Levels = NDArray[np.float32]
+
+LOWEST_DB, HIGHEST_DB = -40.0, 100.0
+# A column shows its noise if it is free for this share of the time...
+QUIET_TIME = 0.2
+# ...and a frame shows its noise if this share of its columns do.
+QUIET_BAND = 0.3
+IMAGE_PEAK_DB = 60
+_STEPS_PER_DB = 4
+
+
+def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
+    """Rows that hold nothing, or a NaN, read as plain noise."""
+    totals = power.sum(axis=1)
+    live = np.isfinite(totals) & (totals > 0)
+    if not live.all():
+        levels = np.zeros_like(power)
+        if live.any():
+            levels[live] = levels_from_power(power[live], average)
+        return levels
+    # Measured from the peak, so that a noiseless signal does not stand on rounding error.
+    decibels = 10 * np.log10(power / power.max() + np.float32(10 ** (-HIGHEST_DB / 10)))
+    return _above_noise(decibels + np.float32(HIGHEST_DB), average)
+
+
+def levels_from_image(image: NDArray[np.generic], average: int) -> Levels:
+    """For a spectrogram in dB of unknown scale and offset: the noise's spread is the ruler."""
+    values = image.astype(np.float64, order="C")
+    finite = np.isfinite(values)
+    if not finite.any():
+        return np.zeros(image.shape, np.float32)
+    values[~finite] = np.median(values[finite])
+    values -= np.median(values)
+    # Resizing makes neighbours alike, so small blocks of pixels are measured as well.
+    blocks = ndimage.uniform_filter(values, 3)[::3, ::3]
+    spread = max(_spread(values[::2]), 2.5 * min(_spread(blocks), _spread(blocks.T)))
+    # A smooth picture has so little spread that its signals would be stretched beyond reason.
+    units_per_db = max(spread / spread_db(average), values.max() / IMAGE_PEAK_DB)
+    if units_per_db == 0:
+        return np.zeros(image.shape, np.float32)
+    return _above_noise(np.maximum(values / units_per_db, LOWEST_DB).astype(np.float32), average)
+
+
+def _spread(values: NDArray[np.float64]) -> float:
+    steps = np.abs(np.diff(values, axis=0))
+    # A trimmed mean, because edges inflate a mean and coarse quantisation freezes a median.
+    for _ in range(4):
+        steps = steps[steps <= 3.5 * steps.mean()]
+    return 0.92 * steps.mean()
+
+
+@functools.cache
+def spread_db(average: int) -> float:
+    """The standard deviation of a pixel of noise."""
+    return 10 / math.log(10) * math.sqrt(special.polygamma(1, average))
+
+
+def column_floors(levels: Levels, average: int) -> Levels:
+    """The mean noise of each column in dB, judged from its quietest moments."""
+    shortfall = 10 * math.log10(special.gammaincinv(average, QUIET_TIME) / average)
+    return _column_quantiles(levels, QUIET_TIME) - np.float32(shortfall)
+
+
+def band_floor(floors: Levels) -> np.float32:
+    return np.sort(floors)[int(QUIET_BAND * len(floors))]
+
+
+def _above_noise(decibels: Levels, average: int) -> Levels:
+    decibels -= band_floor(column_floors(decibels[:: max(1, len(decibels) // 100)], average))
+    return np.clip(decibels, LOWEST_DB, HIGHEST_DB, out=decibels)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _column_quantiles(levels: Levels, share: float) -> Levels:
+    """By histogram, which is several times faster than sorting."""
+    rows, columns = levels.shape
+    top = int((HIGHEST_DB - LOWEST_DB) * _STEPS_PER_DB)
+    counts = np.zeros((columns, top + 1), np.int16)
+    for row in levels:
+        for column in range(columns):
+            counts[column, min(max(int((row[column] - LOWEST_DB) * _STEPS_PER_DB), 0), top)] += 1
+    quantiles = np.empty(columns, np.float32)
+    for column in range(columns):
+        step, wanted = 0, share * rows
+        while counts[column, step] < wanted:
+            wanted -= counts[column, step]
+            step += 1
+        quantiles[column] = LOWEST_DB + (step + wanted / counts[column, step]) / _STEPS_PER_DB
+    return quantiles

@@ -1,0 +1,96 @@
+"""Frames from files: recordings, or ready spectrograms in `.npy`."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.frame import Frame, Origin
+from dronewatch.frames.framer import Framer, Run
+from dronewatch.frames.geometry import MAX_SIDE, MIN_SIDE, Geometry
+from dronewatch.frames.noise import levels_from_image
+from dronewatch.recordings import Hints, Recording, find_recordings, open_recording
+
+log = logging.getLogger(__name__)
+
+
+def is_spectrogram(source: str) -> bool:
+    return source.lower().endswith(".npy")
+
+
+def find_inputs(folder: Path) -> list[Path]:
+    """The recordings and spectrograms in a folder and below it."""
+    visible = (path for path in folder.rglob("*") if not path.name.startswith("."))
+    return sorted([*find_recordings(folder), *(p for p in visible if is_spectrogram(p.name))])
+
+
+def expand_folders(sources: Iterable[str]) -> Iterator[str]:
+    for source in sources:
+        if source == "-" or not Path(source).is_dir():
+            yield source
+        elif found := find_inputs(Path(source)):
+            yield from map(str, found)
+        else:
+            raise DronewatchError(f"The folder {source} holds no recordings. Name another input.")
+
+
+def read_frames(source: str, geometry: Geometry, hints: Hints) -> Iterator[Frame]:
+    """The input is checked at once, and its frames are made as they are asked for."""
+    if is_spectrogram(source):
+        _check_size(source, geometry)
+        return _spectrogram_frames(source, geometry)
+    return recording_frames(open_checked(source, geometry, hints), geometry)
+
+
+def open_checked(source: str, geometry: Geometry, hints: Hints) -> Recording:
+    recording = open_recording(source, hints)
+    geometry.check_rate(recording.rate, source)
+    counts = [capture.sample_count for capture in recording.captures]
+    if all(count is not None and count < geometry.samples for count in counts):
+        log.warning(
+            "%s gives no result: a frame takes %d samples, and it has at most %d in a row.",
+            source,
+            geometry.samples,
+            max(filter(None, counts)),
+        )
+    return recording
+
+
+def recording_frames(recording: Recording, geometry: Geometry) -> Iterator[Frame]:
+    for capture in recording.captures:
+        framer = Framer(geometry, Run.of(recording, capture))
+        for chunk in recording.chunks(capture):
+            yield from framer.feed(chunk)
+
+
+def _spectrogram_frames(source: str, geometry: Geometry) -> Iterator[Frame]:
+    yield Frame(Origin(source), levels_from_image(load_image(source), geometry.average))
+
+
+def _check_size(source: str, geometry: Geometry) -> None:
+    image = load_image(source)
+    if image.shape[1] != geometry.fft or not 0.9 <= len(image) / geometry.rows <= 1.1:
+        raise DronewatchError(
+            f"{source} has {len(image)} rows of {image.shape[1]} columns, but the model's frames"
+            f" have {geometry.rows} of {geometry.fft}. Use a model trained on frames of this size."
+        )
+
+
+def load_image(source: str) -> np.ndarray:
+    try:
+        image = np.lib.format.open_memmap(Path(source), mode="r")
+    except ValueError as error:
+        raise DronewatchError(
+            f"{source} is not a whole NumPy array ({error}). Save it again with numpy.save."
+        ) from error
+    image = image.squeeze()
+    sides_fit = all(MIN_SIDE <= side <= MAX_SIDE for side in image.shape)
+    if image.ndim != 2 or image.dtype.kind not in "iuf" or not sides_fit:
+        raise DronewatchError(
+            f"{source} holds {image.dtype} of shape {image.shape}. A .npy file must be one"
+            f" spectrogram in dB: real numbers, {MIN_SIDE} to {MAX_SIDE} rows of time by as many"
+            " columns of frequency."
+        )
+    return np.asarray(image)

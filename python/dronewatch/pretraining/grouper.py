@@ -1,0 +1,99 @@
+"""The network that says which trains of bursts share a sender, and which are by-products."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dronewatch.separation.bursts import CENTRE, HIGH, LEVEL, LOW, RMS_WIDTH, START, STOP, VISIBLE
+from dronewatch.separation.trains import BURST_LENGTH, COUNT, CUT_IN_BAND, CUT_IN_TIME
+from dronewatch.separation.views import NOBODY
+
+WIDTH = 32
+
+
+class Grouper(nn.Module):
+    """Passes messages between all pairs of trains. It sees differences, never positions."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trains = nn.Sequential(nn.Linear(10, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
+        self.pairs = nn.Linear(16, WIDTH)
+        self.rounds = nn.ModuleList([Round(), Round()])
+        self.last = Round()
+        self.real = nn.Linear(WIDTH, 1)
+
+    def forward(self, table: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits that each train is real, and that each pair has one sender."""
+        own, between = _features(table)
+        trains, pairs = self.trains(own), self.pairs(between)
+        same = torch.zeros_like(pairs[..., 0])
+        for step in [*self.rounds, self.last]:
+            trains, pairs, same = step(trains, pairs, same)
+        return self.real(trains).squeeze(-1), same
+
+
+class Round(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ends = nn.Linear(WIDTH, 2 * WIDTH)
+        self.through = nn.Parameter(torch.zeros(WIDTH))
+        self.mix = nn.Linear(WIDTH, WIDTH)
+        self.same = nn.Linear(WIDTH, 1)
+        self.update = nn.Sequential(
+            nn.Linear(3 * WIDTH + 1, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH)
+        )
+
+    def forward(self, trains: Tensor, pairs: Tensor, same: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        first, second = self.ends(trains).chunk(2, -1)
+        # Two trains that match the same third one probably match each other.
+        shares = same.softmax(-1) @ same.sigmoid()
+        pairs = pairs + first[:, :, None] + second[:, None] + shares[..., None] * self.through
+        pairs = self.mix(pairs.relu())
+        same = self.same(pairs.relu()).squeeze(-1)
+        same = same + same.transpose(1, 2)
+        kin = same.softmax(-1) @ trains
+        family = same.sigmoid().sum(-1, keepdim=True).log1p()
+        trains = trains + self.update(torch.cat([trains, pairs.amax(2), kin, family], -1))
+        return trains, pairs, same
+
+
+def grouping_loss(network: Grouper, table: Tensor, senders: Tensor) -> Tensor:
+    real, same = network(table)
+    is_real = senders != NOBODY
+    together = (senders[:, :, None] == senders[:, None]).float()
+    # Each emitter counts alike, or the ones with a hundred bursts would drown the ones with two.
+    weights = together.sum(-1).rsqrt()
+    pair_weights = (weights * is_real)[:, :, None] * (weights * is_real)[:, None]
+    pair_weights = pair_weights * (1 - torch.eye(senders.shape[1], device=senders.device))
+    entropy = functional.binary_cross_entropy_with_logits
+    return (
+        entropy(real.float(), is_real.float(), weights, reduction="sum")
+        + 0.5 * entropy(same.float(), together, pair_weights, reduction="sum")
+    ) / len(table)
+
+
+def _features(table: Tensor) -> tuple[Tensor, Tensor]:
+    column = table.unbind(-1)
+    start, stop, low, high, level = (column[i] for i in (START, STOP, LOW, HIGH, LEVEL))
+    sizes = torch.stack([high - low, column[RMS_WIDTH], stop - start, column[BURST_LENGTH]], -1)
+    sizes = sizes.log1p()
+    others = [level / 15 - 1, (level - level.amax(1, keepdim=True)) / 15, column[COUNT].log()]
+    others += [column[VISIBLE], column[CUT_IN_TIME], column[CUT_IN_BAND]]
+    own = torch.cat([sizes - 2, torch.stack(others, -1)], -1)
+
+    places = _differences(torch.stack([start, stop, low, high, column[CENTRE]], -1))
+    gaps = torch.stack([start, low], -1)[:, :, None] - torch.stack([stop, high], -1)[:, None]
+    gaps = torch.maximum(gaps, gaps.transpose(1, 2))
+    shapes = _differences(torch.cat([3 * sizes, level[..., None] / 6], -1))
+    between = [
+        places.abs().log1p() - 2,
+        gaps / (gaps.abs() + 3),
+        gaps / (gaps.abs() + 30),
+        shapes.abs().log1p() * 2 - 1,
+        shapes[..., 3:] / 2,
+    ]
+    return own, torch.cat(between, -1)
+
+
+def _differences(values: Tensor) -> Tensor:
+    return values[:, :, None] - values[:, None]

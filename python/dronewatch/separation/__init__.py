@@ -1,0 +1,1 @@
+"""From a frame to its emitters: flatten the noise, find bursts, group them, cut out views."""

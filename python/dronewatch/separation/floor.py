@@ -1,0 +1,52 @@
+"""Take the receiver out of a frame: roll-off, ripple, spurs, the DC spike and gain steps."""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from dronewatch.frames.noise import Levels, band_floor, column_floors, spread_db
+
+Power = NDArray[np.float32]
+
+# Whatever never pauses is a spur if it fills under half of this many columns...
+SPUR_SEARCH = 9
+SPUR_DB = 1.5
+# ...and otherwise a signal, if it stands higher than a receiver's ripple.
+RIPPLE_DB = 4.0
+SEGMENTS = 32
+
+
+def flatten(levels: Levels, average: int) -> Power:
+    """Linear power in which noise has a mean of 1 everywhere."""
+    floors = column_floors(levels, average)
+    smooth = ndimage.median_filter(floors, SPUR_SEARCH, mode="nearest")
+    band = band_floor(smooth)
+    spurs = np.where(floors - smooth > SPUR_DB, floors, -np.inf)
+    floor = np.where(smooth - band > RIPPLE_DB, band, np.maximum(smooth, spurs))
+    # Splatter does not roll off with the noise, so a floor that followed it down would lift it.
+    floor = np.maximum(floor, band)
+    power = np.exp((levels - floor.astype(np.float32)) * np.float32(math.log(10) / 10))
+    segment_spread = spread_db(max(1, average * levels.shape[1] // SEGMENTS // 2))
+    _level_rows(power, 10 ** (0.25 * segment_spread))
+    return power
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _level_rows(power: Power, slack: float) -> None:
+    """A rise that leaves no part of the band quiet is a gain step or a click, not a link."""
+    width = power.shape[1] // SEGMENTS
+    for row in power:
+        quietest, total_log = np.float32(np.inf), np.float32(0)
+        for segment in range(SEGMENTS):
+            start, total = segment * len(row) // SEGMENTS, np.float32(1e-6)
+            for column in range(start, start + width):
+                total += row[column]
+            quietest = min(quietest, total / width)
+            total_log += np.log(total / width)
+        gain = min(quietest * slack, np.exp(total_log / SEGMENTS))
+        if gain > 1.2:
+            for column in range(len(row)):
+                row[column] /= np.float32(gain)

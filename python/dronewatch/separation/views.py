@@ -1,0 +1,151 @@
+"""One emitter's view of a frame: what the encoder sees and the pool keeps.
+
+A view has the frame's rows. Each transmission is moved to the middle, so a view does not depend
+on tuning or on which channels a hopper chose. Its columns are one bin wide in the middle and
+widen outwards, so one view size serves any link and any frame. The rest of the frame is blank.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from dronewatch.separation.bursts import CENTRE, HIGH, LOW, START, STOP, Bursts
+from dronewatch.separation.floor import Power
+from dronewatch.separation.trains import Trains
+
+View = NDArray[np.uint8]
+
+SPECTRUM_COLUMNS = 60
+# After the spectrum, a row tells of its transmission: how far it was moved, whether the band's
+# edge cut it, how long it lasts, and how long after the one before it began.
+HOP, EDGE, LENGTH, INTERVAL = range(SPECTRUM_COLUMNS, SPECTRUM_COLUMNS + 4)
+# The last column is the emitter's rhythm: row n holds its envelope's autocorrelation at lag n.
+RHYTHM = INTERVAL + 1
+VIEW_COLUMNS = RHYTHM + 1
+STEPS_PER_DB = 2
+_ONE_SIDE = np.concatenate([np.arange(1.0, 8.0), np.geomspace(8, 320, 23)])
+COLUMN_EDGES = np.concatenate([-_ONE_SIDE[::-1], [0.0], _ONE_SIDE])
+NOBODY = -1
+
+
+@njit(cache=True, nogil=True)
+def owner_map(
+    shape: tuple[int, int], bursts: Bursts, owners: NDArray[np.int64]
+) -> NDArray[np.int8]:
+    """Which emitter each pixel belongs to. The stronger burst wins."""
+    pixels = np.full(shape, NOBODY, np.int8)
+    for index in range(len(bursts) - 1, -1, -1):
+        if owners[index] != NOBODY:
+            burst = bursts[index]
+            rows = slice(max(int(burst[START]) - 1, 0), int(burst[STOP]) + 1)
+            pixels[rows, max(int(burst[LOW]) - 1, 0) : int(burst[HIGH]) + 1] = owners[index]
+    return pixels
+
+
+def cut_view(power: Power, pixels: NDArray[np.int8], emitter: int, trains: Trains) -> View:
+    """The view of the emitter that sent these trains."""
+    lanes = _lanes(trains[np.argsort(trains[:, START])], len(power))
+    view, energies = _resample(power, pixels, emitter, lanes, COLUMN_EDGES)
+    view[:, RHYTHM] = _rhythm(energies)
+    return view
+
+
+def _rhythm(energies: Power) -> NDArray[np.float32]:
+    envelope = np.sqrt(energies)
+    lit = np.sort(envelope[envelope > 0])
+    if len(lit) == 0:
+        return envelope
+    # Limited, so that one loud burst does not stand for all.
+    envelope = np.minimum(envelope, 1.2 * lit[len(lit) * 9 // 10])
+    echoes = np.fft.irfft(np.abs(np.fft.rfft(envelope, 2 * len(envelope))) ** 2)[: len(envelope)]
+    return 255 * echoes / echoes[0] + 0.49
+
+
+@njit(cache=True, nogil=True)
+def _lanes(trains: Trains, rows: int) -> NDArray[np.float32]:
+    """For each row: the emitter's low edge, high edge, centre, length and interval, or zeros.
+
+    Trains that overlap in time are one transmission, such as the two tones of a keyed signal.
+    """
+    lanes = np.zeros((rows, 5), np.float32)
+    first, previous = 0, trains[0, START]
+    while first < len(trains):
+        start, stop, last = trains[first, START], trains[first, STOP], first + 1
+        while last < len(trains) and trains[last, START] < stop - 1:
+            stop, last = max(stop, trains[last, STOP]), last + 1
+        low, high, centre = _outline(trains[first:last])
+        for row in range(max(int(start) - 2, 0), min(int(stop) + 2, rows)):
+            if row >= start or lanes[row, 1] == 0:
+                lanes[row, 0], lanes[row, 1], lanes[row, 2] = low, high, centre
+                lanes[row, 3], lanes[row, 4] = stop - start, start - previous
+        first, previous = last, start
+    return lanes
+
+
+@njit(cache=True, nogil=True)
+def _outline(trains: Trains) -> tuple[float, float, float]:
+    """The edges and centre of one transmission, leaving out its brief clicks."""
+    longest = 0.0
+    for train in trains:
+        longest = max(longest, train[STOP] - train[START])
+    low, high, lowest_centre, highest_centre = np.inf, 0.0, np.inf, 0.0
+    for train in trains:
+        if train[STOP] - train[START] >= longest / 4:
+            low, high = min(low, train[LOW]), max(high, train[HIGH])
+            lowest_centre = min(lowest_centre, train[CENTRE])
+            highest_centre = max(highest_centre, train[CENTRE])
+    # A narrow signal's centre of power is steadier than its edges; fading tilts a wide one's.
+    narrow = high - low < 24 or longest <= 2
+    return low, high, (lowest_centre + highest_centre) / 2 if narrow else (low + high) / 2
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _resample(
+    power: Power,
+    pixels: NDArray[np.int8],
+    emitter: int,
+    lanes: NDArray[np.float32],
+    edges: NDArray[np.float64],
+) -> tuple[View, Power]:
+    """The view without its rhythm, and each row's energy above the noise."""
+    rows, columns = power.shape
+    energies = np.zeros(rows, np.float32)
+    view = np.zeros((rows, VIEW_COLUMNS), np.uint8)
+    middle = lanes[:, 2].sum() / (lanes[:, 1] > 0).sum()
+    running = np.zeros(columns + 2)
+    for row in range(rows):
+        low, high, centre = lanes[row, 0], lanes[row, 1], lanes[row, 2]
+        if high == 0:
+            continue
+        margin = 6 + 0.2 * (high - low)
+        left, right = max(int(low - margin), 0), min(int(high + margin), columns)
+        # Where a stronger emitter hides this one, the rest of its row stands in.
+        own, seen = 0.0, 0
+        for column in range(int(low), int(high)):
+            if pixels[row, column] == emitter or pixels[row, column] == NOBODY:
+                own, seen = own + power[row, column], seen + 1
+        running[left] = 0
+        for column in range(left, right):
+            value = power[row, column]
+            if pixels[row, column] != emitter and pixels[row, column] != NOBODY:
+                value = own / seen if seen and low <= column < high else 0.0
+            running[column + 1] = running[column] + value
+        running[right + 1] = running[right]
+        energies[row] = max(running[right] - (right - left), 0.0)
+        below = 0.0
+        for cell in range(SPECTRUM_COLUMNS):
+            place = min(max(centre + edges[cell + 1], left), right)
+            whole = int(place)
+            above = running[whole] + (place - whole) * (running[whole + 1] - running[whole])
+            mean = (above - below) / (edges[cell + 1] - edges[cell])
+            if mean > 1:
+                view[row, cell] = int(STEPS_PER_DB * 10 * math.log10(mean) + 0.5)
+            below = above
+        hop = centre - middle
+        view[row, HOP] = int(128 + math.copysign(15 * math.log1p(abs(hop)), hop))
+        view[row, EDGE] = low < 1 or high > columns - 1
+        view[row, LENGTH] = min(int(40 * math.log1p(lanes[row, 3])), 255)
+        view[row, INTERVAL] = min(int(40 * math.log1p(lanes[row, 4])), 255)
+    return view, energies

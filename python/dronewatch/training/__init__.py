@@ -1,0 +1,1 @@
+"""Making a model from labelled recordings, on the pretrained networks."""

@@ -1,0 +1,68 @@
+"""Decide which emitters in a labelled recording are the link, and which are its surroundings.
+
+A label holds for a whole recording. An emitter is the link if its lookalikes turn up under that
+label alone. It is background if they also turn up in drone-free frames, or beside other links.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.neighbors import NearestNeighbors
+
+from dronewatch.gate import Embeddings, Numbers
+
+UNCLEAR = -1
+NEIGHBOURS = 16
+SURE, PLAUSIBLE, SHARED = 0.8, 0.3, 0.3
+# In the encoder's units: what lies further off than this is no lookalike.
+REACH = 0.5
+
+
+class Sightings(NamedTuple):
+    """One row for each emitter. Background has the number after the last label's."""
+
+    embeddings: Embeddings
+    labels: Numbers
+    frames: Numbers
+    folds: Numbers  # a recording lies in one fold
+
+
+def attribute(seen: Sightings, background: int) -> Numbers:
+    """Each emitter's class: its label, `background`, or UNCLEAR."""
+    neighbours, weights, alone = _lookalikes(seen)
+    alike = seen.labels[neighbours] == seen.labels[:, None]
+    own = (weights * alike).sum(axis=1)
+    # Among a few labels, a handful of neighbours agree by chance; theirs do not as well.
+    own = np.minimum(own, (weights * own[neighbours]).sum(axis=1) + 0.1)
+    drone_free = seen.labels == background
+    sure = (own > SURE) & ~drone_free & ~alone
+    explained = np.isin(seen.frames, seen.frames[sure])
+    bystander = drone_free | (explained & ~sure)
+    shared = (weights * (bystander[neighbours] & ~alike)).sum(axis=1) > SHARED
+
+    # Two links may look alike. Then neither is sure, but each is all that its frames hold.
+    plausible = ~explained & ~shared & ((own > PLAUSIBLE) | alone)
+    classes = np.where(sure | plausible, seen.labels, UNCLEAR)
+    return np.where(drone_free | (shared & ~alone), background, classes)
+
+
+def _lookalikes(seen: Sightings) -> tuple[Numbers, NDArray[np.float64], NDArray[np.bool_]]:
+    """Each emitter's neighbours in other folds, their weights, and whether all are far off."""
+    shape = (len(seen.labels), NEIGHBOURS)
+    neighbours, distances = np.zeros(shape, np.int64), np.full(shape, 1e3)
+    for fold in np.unique(seen.folds):
+        inside, others = seen.folds == fold, np.flatnonzero(seen.folds != fold)
+        if count := min(NEIGHBOURS, len(others)):
+            search = NearestNeighbors(n_neighbors=count).fit(seen.embeddings[others])
+            distances[inside, :count], found = search.kneighbors(seen.embeddings[inside])
+            neighbours[inside, :count] = others[found]
+    distances /= np.sqrt(seen.embeddings.shape[1])
+    # A large class must not outvote a small one.
+    frames = np.bincount(
+        seen.labels[np.unique(seen.frames, return_index=True)[1]], minlength=seen.labels.max() + 1
+    )
+    weights = ((distances[:, :1] + 0.05) / (distances + 0.05)) ** 6 / np.sqrt(
+        1 + frames[seen.labels[neighbours]]
+    )
+    return neighbours, weights / weights.sum(axis=1, keepdims=True), distances[:, 0] > REACH

@@ -1,0 +1,24 @@
+"""GNU Radio blocks that recognise drones by their radio links."""
+
+from gnuradio.dronewatch._discovery import discovery
+from gnuradio.dronewatch._encoder import encoder
+from gnuradio.dronewatch._framer import framer
+from gnuradio.dronewatch._gate import gate
+from gnuradio.dronewatch._json_sink import json_sink
+from gnuradio.dronewatch._monitor import monitor
+from gnuradio.dronewatch._separator import separator
+from gnuradio.dronewatch._sources import recording_source, simulator_source
+from gnuradio.dronewatch._tracker import tracker
+
+__all__ = [
+    "discovery",
+    "encoder",
+    "framer",
+    "gate",
+    "json_sink",
+    "monitor",
+    "recording_source",
+    "separator",
+    "simulator_source",
+    "tracker",
+]

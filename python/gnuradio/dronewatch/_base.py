@@ -1,0 +1,81 @@
+"""What all the blocks share: failing without a hang, and ending without a loss."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import pmt
+from gnuradio import gr
+
+from dronewatch.errors import DronewatchError
+
+log = logging.getLogger("dronewatch")
+
+WORK_DONE = -1
+SYSTEM = pmt.intern("system")
+
+
+class Block(gr.basic_block):
+    """GNU Radio lets an exception end one thread and hang the rest, so none may reach it."""
+
+    def __init__(self, in_sig: Sequence[type] = (), out_sig: Sequence[type] = ()) -> None:
+        super().__init__(f"dronewatch_{type(self).__name__}", list(in_sig), list(out_sig))
+        self.set_tag_propagation_policy(gr.TPP_DONT)
+        self.error: Exception | None = None
+
+    def fail(self, error: Exception) -> None:
+        """Log the first error, and keep it for whoever runs the flowgraph."""
+        if self.error is None:
+            expected = isinstance(error, DronewatchError | OSError)
+            log.error("Error: %s", error, exc_info=None if expected else error)
+            self.error = error
+
+    def general_work(self, input_items: list[Any], output_items: list[Any]) -> int:
+        try:
+            return self.step(*input_items, *output_items)
+        except Exception as error:
+            self.fail(error)
+            return WORK_DONE
+
+    def step(self, *ports: Any) -> int:
+        raise NotImplementedError
+
+
+class MessageBlock(Block):
+    """Takes messages on one port, and ends when their sender does."""
+
+    def __init__(self, port: str, expected: str) -> None:
+        super().__init__()
+        self._port, self._expected = pmt.intern(port), expected
+        self.message_port_register_in(self._port)
+        self.set_msg_handler(self._port, self.on_message)
+        self.set_msg_handler(SYSTEM, self.on_system)
+
+    def receive(self, message: Any) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """The last chance to send messages. Those sent from `stop()` can be lost."""
+
+    def malformed(self, message: Any) -> DronewatchError:
+        port = pmt.symbol_to_string(self._port)
+        return DronewatchError(
+            f"{self.name()} got a malformed message on `{port}`: {pmt.write_string(message)[:80]!r}."
+            f" Connect that port to {self._expected}."
+        )
+
+    def on_message(self, message: Any) -> None:
+        try:
+            self.receive(message)
+        except Exception as error:
+            self.fail(error)
+
+    def on_system(self, message: Any) -> None:
+        # `done` travels in a queue of its own, and can overtake the sender's last messages.
+        while not self.empty_p(self._port):
+            self.on_message(self.delete_head_nowait(self._port))
+        try:
+            self.finish()
+        except Exception as error:
+            self.fail(error)
+        self.system_handler(message)

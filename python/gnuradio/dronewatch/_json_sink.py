@@ -1,0 +1,25 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import pmt
+from gnuradio.dronewatch._base import MessageBlock
+
+from dronewatch.lines import json_line, readable_line
+
+
+class json_sink(MessageBlock):
+    """Adds each message to a file as a line of JSON. With no file, it prints them."""
+
+    def __init__(self, path: str = "", readable: bool = False) -> None:
+        super().__init__("in", "`detections` or `events`")
+        self._file = Path(path).open("a", encoding="utf-8") if path else sys.stdout  # noqa: SIM115
+        self._line = readable_line if readable else json_line
+
+    def receive(self, message: Any) -> None:
+        try:
+            line = self._line(dict(pmt.to_python(message)))
+        except (KeyError, TypeError, ValueError) as error:
+            raise self.malformed(message) from error
+        self._file.write(line + "\n")
+        self._file.flush()

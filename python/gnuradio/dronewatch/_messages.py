@@ -1,0 +1,30 @@
+"""The PDU that carries one unknown emitter from the gate to the pool."""
+
+import struct
+from typing import Any
+
+import numpy as np
+import pmt
+
+from dronewatch.records import Unknown
+from dronewatch.separation.views import VIEW_COLUMNS
+
+# How PMT serialises a vector of bytes. Going this way is forty times faster than `to_pmt`.
+_U8_VECTOR = struct.Struct(">2sI2s")
+
+
+def unknown_to_pdu(unknown: Unknown) -> Any:
+    head = _U8_VECTOR.pack(b"\x0a\x00", unknown.view.size, b"\x01\x00")
+    metadata = pmt.to_pmt(unknown.heard | {"embedding": unknown.embedding})
+    return pmt.cons(metadata, pmt.deserialize_str(head + unknown.view.tobytes()))
+
+
+def unknown_from_pdu(pdu: Any, dimensions: int) -> Unknown:
+    if not pmt.is_pdu(pdu) or not pmt.is_u8vector(pmt.cdr(pdu)):
+        raise ValueError("not a PDU of bytes")
+    heard = dict(pmt.to_python(pmt.car(pdu)))
+    embedding = np.asarray(heard.pop("embedding"), np.float32).reshape(dimensions)
+    if not np.isfinite(embedding).all():
+        raise ValueError("not finite")
+    view = np.frombuffer(pmt.serialize_str(pmt.cdr(pdu))[_U8_VECTOR.size :], np.uint8)
+    return Unknown(embedding, view.reshape(-1, VIEW_COLUMNS), heard)

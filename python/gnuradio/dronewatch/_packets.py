@@ -1,0 +1,98 @@
+"""Tagged streams. A packet's first item carries its length, and a dictionary about its frame."""
+
+import io
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pmt
+from gnuradio.dronewatch._base import Block
+from numpy.typing import NDArray
+
+from dronewatch.errors import DronewatchError
+
+LENGTH, HEADER = pmt.intern("packet_len"), pmt.intern("frame")
+# Room for a few packets, so that one passes in one call.
+BUFFER_BYTES = 1 << 20
+
+
+class Packet(NamedTuple):
+    header: Any  # a PMT dictionary
+    items: np.ndarray
+
+
+def pack(arrays: Iterable[np.ndarray]) -> NDArray[np.uint8]:
+    """One `.npy` after another, so that port types do not depend on the model."""
+    buffer = io.BytesIO()
+    for array in arrays:
+        np.lib.format.write_array(buffer, array, allow_pickle=False)
+    return np.frombuffer(buffer.getbuffer(), np.uint8)
+
+
+def unpack(items: NDArray[np.uint8], count: int, sender: str) -> list[np.ndarray]:
+    buffer = io.BytesIO(items.data)
+    try:
+        return [np.lib.format.read_array(buffer) for _ in range(count)]
+    except ValueError as error:
+        raise wrong_input(sender) from error
+
+
+def wrong_input(sender: str) -> DronewatchError:
+    return DronewatchError(
+        f"A block got a stream that is not the {sender}'s. Connect framer, separator, encoder and"
+        " gate in that order, with nothing between them."
+    )
+
+
+class PacketWriter(Block):
+    """Takes no input while a packet is still going out, so a slow reader holds the source back."""
+
+    def __init__(self, in_type: type, out_type: type) -> None:
+        super().__init__([in_type], [out_type])
+        self.set_min_output_buffer(0, BUFFER_BYTES // np.dtype(out_type).itemsize)
+        self._unsent = np.empty(0, out_type)
+
+    def take(self, items: np.ndarray) -> Packet | None:
+        """Consume some input, and return a packet if one is ready."""
+        raise NotImplementedError
+
+    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
+        return [0 if len(self._unsent) else 1]
+
+    def step(self, *ports: np.ndarray) -> int:
+        items, output = ports
+        if not len(self._unsent) and (packet := self.take(items)):
+            self._unsent = packet.items
+            self.add_item_tag(0, self.nitems_written(0), LENGTH, pmt.from_long(len(packet.items)))
+            self.add_item_tag(0, self.nitems_written(0), HEADER, packet.header)
+        count = min(len(output), len(self._unsent))
+        output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
+        return count
+
+
+class PacketReader:
+    """Gathers a block's input into packets, however the scheduler cuts it."""
+
+    def __init__(self, sender: str) -> None:
+        self._sender = sender
+        self._packet: Packet | None = None
+        self._filled = 0
+
+    def read(self, block: Block, items: np.ndarray) -> Packet | None:
+        if self._packet is None:
+            lengths, headers = (block.get_tags_in_window(0, 0, 1, key) for key in (LENGTH, HEADER))
+            if not (lengths and headers):
+                raise wrong_input(self._sender)
+            self._packet = Packet(
+                headers[0].value, np.empty(pmt.to_long(lengths[0].value), items.dtype)
+            )
+            self._filled = 0
+        packet = self._packet
+        count = min(len(items), len(packet.items) - self._filled)
+        packet.items[self._filled : self._filled + count] = items[:count]
+        self._filled += count
+        block.consume(0, count)
+        if self._filled < len(packet.items):
+            return None
+        self._packet = None
+        return packet

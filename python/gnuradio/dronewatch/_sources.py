@@ -1,0 +1,107 @@
+"""Sources that play recordings and simulated air, with the tags that a radio would send."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pmt
+from gnuradio.dronewatch._base import WORK_DONE, Block
+from numpy.typing import NDArray
+
+from dronewatch import simulator
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.framer import Run
+from dronewatch.recordings import Hints, Recording, open_recording
+
+# A large buffer before the framer gives it few, large calls.
+SOURCE_BUFFER = 1 << 19
+Pieces = Iterator[Run | NDArray[np.complex64]]
+
+
+class Source(Block):
+    def __init__(self, pieces: Pieces) -> None:
+        super().__init__(out_sig=[np.complex64])
+        self.set_min_output_buffer(0, SOURCE_BUFFER)
+        self._pieces = pieces
+        self._unsent = np.empty(0, np.complex64)
+        self._run: Run | None = None
+
+    def step(self, *ports: np.ndarray) -> int:
+        (output,) = ports
+        if not len(self._unsent):
+            piece = next(self._pieces, None)
+            while isinstance(piece, Run):
+                self._run, piece = piece, next(self._pieces, None)
+            if piece is None:
+                return WORK_DONE
+            self._unsent = piece
+        count = min(len(output), len(self._unsent))
+        if count and self._run:
+            self._tag(self._run)
+            self._run = None
+        output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
+        return count
+
+    def _tag(self, run: Run) -> None:
+        seconds, fraction = divmod(max(run.time, 0), 1)
+        tags = {
+            "dronewatch_run": pmt.to_pmt(asdict(run)),
+            "rx_time": pmt.make_tuple(pmt.from_uint64(int(seconds)), pmt.from_double(fraction)),
+            "rx_rate": pmt.from_double(run.rate_hz),
+            "rx_freq": pmt.from_double(run.freq_hz or 0),
+        }
+        for key, value in tags.items():
+            self.add_item_tag(0, self.nitems_written(0), pmt.intern(key), value)
+
+
+class recording_source(Source):
+    """Plays one recording, or several in turn. The other parameters supply what they do not say."""
+
+    def __init__(
+        self,
+        recordings: str | Sequence[str | Recording],
+        samp_rate: float = 0.0,
+        center_freq: float = 0.0,
+        format: str = "",
+    ) -> None:
+        hints = Hints(samp_rate or None, center_freq or None, format or None)
+        listed = [recordings] if isinstance(recordings, str) else recordings
+        if not all(listed):
+            raise DronewatchError("The recording source has no file. Name a recording to play.")
+        super().__init__(
+            _play([open_recording(r, hints) if isinstance(r, str) else r for r in listed])
+        )
+
+
+class simulator_source(Source):
+    """Plays simulated links, such as "frsky_d16_fcc droneid:snr=15". A duration of 0 never ends."""
+
+    def __init__(
+        self,
+        links: str | Sequence[str] = "ocusync_video_10mhz",
+        samp_rate: float = 20e6,
+        center_freq: float = 2.44e9,
+        duration: float = 0.0,
+        clutter: bool = False,
+        seed: int = 0,
+    ) -> None:
+        specs = links.replace(",", " ").split() if isinstance(links, str) else links
+        transmitters = [simulator.Transmitter.parse(spec) for spec in specs]
+        if clutter:
+            transmitters += simulator.clutter(np.random.default_rng(seed), center_freq, samp_rate)
+        air = simulator.Air(transmitters, rate=samp_rate, freq=center_freq, seed=seed)
+        super().__init__(_simulate(air, round(duration * samp_rate) if duration else math.inf))
+
+
+def _play(recordings: list[Recording]) -> Pieces:
+    for recording in recordings:
+        for capture in recording.captures:
+            yield Run.of(recording, capture)
+            yield from recording.chunks(capture)
+
+
+def _simulate(air: simulator.Air, samples: float) -> Pieces:
+    yield Run("simulator", 0, 0.0, air.rate, air.freq)
+    while air.position < samples:
+        yield air.read(int(min(SOURCE_BUFFER // 2, samples - air.position)))[0]
