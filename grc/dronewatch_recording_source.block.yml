@@ -44,6 +44,8 @@ documentation: |-
 
   Output: complex samples at full scale 1, with rx_time, rx_rate and rx_freq tags at the start of each capture.
 
+  File: the recording. For SigMF, either of its two files.
+
   Sample Rate, Centre Frequency, Sample Type: needed only where the file does not say. 0 means not given.
 
 file_format: 1

@@ -52,6 +52,8 @@ documentation: |-
 
   Links: names with spaces between, each with any of snr (dB), start and stop (s), as in: droneid elrs_2g4_500hz:snr=15:start=2. `dronewatch simulate --list` shows the names.
 
+  Sample Rate, Centre Frequency: in Hz. Links hop over their whole band, and only this slice is heard.
+
   Duration: 0 never ends.
 
   Ambient Traffic: adds a random mix of Wi-Fi, Bluetooth and the like.
