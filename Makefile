@@ -3,9 +3,6 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 SETUP := bash scripts/setup.sh "$(abspath $(VENV))" "$(GNURADIO)"
 
-# By default onnxruntime reports to its maker.
-export ORT_DISABLE_TELEMETRY := 1
-
 .PHONY: help demo env test lint starter
 
 help:

@@ -82,6 +82,6 @@ if __name__ == "__main__":
     if "--keep-networks" in sys.argv:
         build(Model.load(STARTER).networks)
     else:
-        from dronewatch.pretraining.pretrain import pretrain
+        from dronewatch.pretraining.pretrain import Effort, pretrain
 
-        build(pretrain(Path("build/pretraining")))
+        build(pretrain(Path("build/pretraining"), Effort()))

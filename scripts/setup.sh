@@ -85,14 +85,11 @@ install_pytorch() {
   elif [[ $gnuradio == conda ]]; then
     conda_forge install pytorch-cpu "$(recall numpy)"
   else
-    # On Linux, a version without +cpu brings several GB of CUDA.
-    local torch=torch==2.13.0
-    [[ $(uname) != Linux ]] || torch+=+cpu
     say "Installing PyTorch for the CPU"
-    pip_install "$torch" "$(recall numpy)" || fail "pip could not install $torch. Do one of these:
-  - set PIP_EXTRA_INDEX_URL to the CPU index named in PyTorch's installation guide, and try again
-  - add GNURADIO=conda, which takes PyTorch from conda-forge
-  - accept several GB of CUDA: run '$python -m pip install torch', and try again"
+    pip_install torch==2.13.0+cpu "$(recall numpy)" 2>/dev/null && return
+    say "pip knows no CPU-only build, so it takes the usual one: on Linux, several GB with CUDA."
+    say "To avoid that, press Ctrl-C and see docs/install.md."
+    pip_install torch==2.13.0 "$(recall numpy)"
   fi
 }
 
@@ -112,4 +109,6 @@ if [[ $profile == full ]]; then
 fi
 say "Installing gr-dronewatch and its Python packages into $venv (about a minute)"
 pip_install --editable "$project" "$(recall numpy)"
+say "Compiling the inner loops (about half a minute)"
+"$python" -c 'from dronewatch.model import STARTER, Model; Model.load(STARTER).warm_up()'
 echo "$recipe" >"$state/$profile"

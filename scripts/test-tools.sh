@@ -6,6 +6,4 @@ source "$(dirname "$0")/common.sh"
 missing=()
 have cmake || missing+=(cmake)
 have git || missing+=(git)
-have xvfb-run || missing+=(xvfb)
-have xauth || missing+=(xauth)
 ((${#missing[@]} == 0)) || apt_install "${missing[@]}"

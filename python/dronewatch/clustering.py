@@ -1,7 +1,6 @@
 """Find new links among the unknowns.
 
-The gate's own threshold is the ruler, so the answer does not depend on the size of the pool, one
-link can be one cluster, and scattered strays are none.
+The gate's own threshold is the ruler, so one link can be one cluster, and scattered strays are none.
 """
 
 from collections.abc import Iterator
@@ -17,9 +16,9 @@ MAX_CLUSTERED = 4000
 # All in thresholds of the gate. Members of a cluster are this far apart on average, at most.
 SPAN = 2.0
 # A cluster nearer than this to a known class is that class's fringe.
-FRINGE = 1.3
+FRINGE = 1.25
 # A link's frames are much nearer to each other than to anything known.
-CONTRAST = 2.0
+CONTRAST = 1.7
 
 
 def find_new_links(

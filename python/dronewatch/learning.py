@@ -21,7 +21,7 @@ def learn(site: Site, min_size: int) -> dict[str, int]:
         pool = site.pool(model.gate.dimensions)
         # Some joined the pool while the class that now names them was being learned.
         unknown = model.gate.judge(pool.embeddings)[1] >= 1
-        ids, frames, embeddings = (column[unknown] for column in pool)
+        ids, frames, embeddings = pool.ids[unknown], pool.frames[unknown], pool.embeddings[unknown]
         used = list(pool.ids[~unknown])
 
         taken = {link.label for link in model.classes}

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronewatch.frames.frame import Frame, Origin
-from dronewatch.gate import Embeddings
+from dronewatch.gate import Embeddings, Numbers
 from dronewatch.model import Model
 from dronewatch.separation.separator import Emitters
 
 Record = dict[str, Any]
+
+FRAGMENT = 1.5
 
 
 class Unknown(NamedTuple):
@@ -31,11 +33,13 @@ def judge(
     origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model
 ) -> tuple[Record, list[Unknown]]:
     place, detections, unknowns = asdict(origin), [], []
-    for index, (number, score) in enumerate(zip(*model.gate.judge(embeddings), strict=True)):
-        link = model.classes[number]
+    numbers, scores = model.gate.judge(embeddings)
+    owners = _rejoin_fragments(numbers, scores, model)[emitters.owners]
+    for index in np.unique(owners):
+        link, score = model.classes[numbers[index]], scores[index]
         if score < 1 and link.kind == "ambient":
             continue
-        boxes = emitters.boxes[emitters.owners == index]
+        boxes = emitters.boxes[owners == index]
         measures = {
             "freq_low_hz": origin.column_edge_hz(int(boxes[:, 2].min()), model.geometry.fft),
             "freq_high_hz": origin.column_edge_hz(int(boxes[:, 3].max()), model.geometry.fft),
@@ -53,3 +57,13 @@ def judge(
         if score >= 1:
             unknowns.append(Unknown(embeddings[index], emitters.views[index], place | measures))
     return {**place, "detections": detections}, unknowns
+
+
+def _rejoin_fragments(numbers: Numbers, scores: NDArray[np.float32], model: Model) -> Numbers:
+    """A near miss of a link that this frame names is a piece of it, broken off by interference."""
+    hosts = np.arange(len(numbers))
+    for index in np.flatnonzero((scores >= 1) & (scores < FRAGMENT)):
+        named = np.flatnonzero((numbers == numbers[index]) & (scores < 1))
+        if len(named) and model.classes[numbers[index]].kind != "ambient":
+            hosts[index] = named[0]
+    return hosts

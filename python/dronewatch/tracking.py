@@ -10,6 +10,8 @@ from dronewatch.records import Record
 
 # Evidence halves in this many seconds.
 HALF_LIFE = 1.0
+# An unknown needs more, because ambient traffic strays out of its class all the time.
+NEEDED_FOR_NAME, NEEDED_FOR_UNKNOWN = 1.0, 3.5
 UPDATE_EVERY = 5.0
 GONE_AFTER = 3.0
 
@@ -53,6 +55,10 @@ class Track:
         self.band[1] = max(self.band[1], *(one.freq_high_hz for one in detections))
         self.snr_db = max(one.snr_db for one in detections)
 
+    @property
+    def convincing(self) -> bool:
+        return self.evidence >= (NEEDED_FOR_UNKNOWN if self.label is None else NEEDED_FOR_NAME)
+
     def event(self, kind: str, time: float) -> Record:
         self.reported_at = time
         return {
@@ -79,27 +85,39 @@ class Tracker:
         self._ids = itertools.count(1)
         self._source: str | None = None
         self._time = -math.inf
+        self._frames = 0
 
     def update(self, record: Heard) -> list[Record]:
         source, time = record.source, record.time
-        events = self.finish() if source != self._source or time < self._time else []
+        events = self.finish() if source != self._source or time <= self._time else []
         self._source, self._time = source, time
+        self._frames += 1
         for track in list(self._tracks.values()):
             if time - track.last_time > self.gone_after:
                 events += self._end(track)
         for label in dict.fromkeys(one.label for one in record.detections):
             track = self._tracks.setdefault(label, Track(label, source, time, time))
             track.hear(time, [one for one in record.detections if one.label == label])
-            if track.id is None and track.evidence >= 1:
-                track.id = next(self._ids)
-                events.append(track.event("appeared", time))
+            if track.id is None and track.convincing:
+                events.append(self._announce(track))
             elif track.id is not None and time - track.reported_at >= UPDATE_EVERY:
                 events.append(track.event("updated", time))
         return events
 
     def finish(self) -> list[Record]:
         """End every track, because the input has ended."""
-        return [event for track in list(self._tracks.values()) for event in self._end(track)]
+        events = []
+        for track in list(self._tracks.values()):
+            # A short recording has no more evidence to wait for.
+            if track.id is None and 2 * track.frames > self._frames:
+                events.append(self._announce(track))
+            events += self._end(track)
+        self._frames = 0
+        return events
+
+    def _announce(self, track: Track) -> Record:
+        track.id = next(self._ids)
+        return track.event("appeared", self._time)
 
     def _end(self, track: Track) -> list[Record]:
         del self._tracks[track.label]
@@ -107,4 +125,6 @@ class Tracker:
 
 
 def _weight(detection: Detection) -> float:
-    return min(len(detection.boxes) / 4, 1)
+    """More for a score far from the threshold, and for several bursts."""
+    margin = min(abs(1 - detection.score), 0.6) + 0.12
+    return margin**2 * math.sqrt(min(len(detection.boxes), 4))

@@ -17,7 +17,9 @@ SIMULATED = shipped.EXAMPLES / "simulated.grc"
 def test_install_grc_makes_the_systems_grcc_run_the_blocks(user, dronewatch, grc_python):
     search_path = grc_python, "-c", "import sys; print([p for p in sys.path if '.local' not in p])"
     before = user.run(*search_path)
-    assert user.attempt("grcc", SIMULATED).returncode != 0
+    # grcc leaves out the blocks that it does not know.
+    user.attempt("grcc", SIMULATED)
+    assert not any("import dronewatch" in one.read_text() for one in user.home.glob("*.py"))
 
     user.run(*dronewatch, "install-grc")
     user.run(*dronewatch, "install-grc")

@@ -1,6 +1,4 @@
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,10 +77,3 @@ def write_sigmf(tmp_path, signal):
         return path
 
     return write
-
-
-@pytest.fixture
-def real_data():
-    if not os.environ.get("DRONEWATCH_DATA"):
-        pytest.skip("DRONEWATCH_DATA does not name a folder of real recordings")
-    return Path(os.environ["DRONEWATCH_DATA"])

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 FRAMES = 40
 KNOWN = [Transmitter("elrs_flrc_500hz", 22), Transmitter("ocusync_control_mini3", 18)]
 AMBIENT = [Transmitter("wifi_g", 14)]
-NEWCOMER = "generic_ofdm_narrow"
+NEWCOMER = "generic_triplet_hopper"
 
 
 class Act(NamedTuple):

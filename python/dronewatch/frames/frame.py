@@ -1,12 +1,26 @@
 """A frame, and where it came from."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels
 
 # A clock that reads earlier than 2001 counts from a start, not from 1970.
 EARLIEST_UTC = 1e9
+
+
+class Box(Protocol):
+    """A stretch of samples, and of frequency if its edges are known."""
+
+    @property
+    def sample_start(self) -> int: ...
+    @property
+    def sample_count(self) -> int: ...
+    @property
+    def freq_low_hz(self) -> float | None: ...
+    @property
+    def freq_high_hz(self) -> float | None: ...
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,19 @@ class Origin:
         if self.rate_hz is None:
             return None
         return (self.freq_hz or 0) + (column - 0.5 - columns // 2) * self.rate_hz / columns
+
+    def pixels(self, box: Box, geometry: Geometry) -> tuple[slice, slice]:
+        """The rows and columns of this frame that a box touches."""
+        assert self.sample_start is not None and self.rate_hz is not None
+        first, per_row = box.sample_start - self.sample_start, geometry.fft * geometry.average
+        rows = slice(max(first // per_row, 0), max((first + box.sample_count) // per_row + 1, 0))
+        if box.freq_low_hz is None or box.freq_high_hz is None:
+            return rows, slice(None)
+        low, high = (
+            round((edge - (self.freq_hz or 0)) / self.rate_hz * geometry.fft) + geometry.fft // 2
+            for edge in (box.freq_low_hz, box.freq_high_hz)
+        )
+        return rows, slice(max(low - 1, 0), max(high + 2, 0))
 
 
 class Frame(NamedTuple):

@@ -20,10 +20,10 @@ class Geometry(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    fft: int = Field(256, ge=MIN_SIDE, le=MAX_SIDE)
-    average: int = Field(8, ge=1, le=MAX_AVERAGE)
-    rows: int = Field(512, ge=MIN_SIDE, le=MAX_SIDE)
-    rate: float | None = Field(None, gt=0, allow_inf_nan=False)
+    fft: int = Field(default=256, ge=MIN_SIDE, le=MAX_SIDE)
+    average: int = Field(default=8, ge=1, le=MAX_AVERAGE)
+    rows: int = Field(default=512, ge=MIN_SIDE, le=MAX_SIDE)
+    rate: float | None = Field(default=None, gt=0, allow_inf_nan=False)
 
     @property
     def samples(self) -> int:

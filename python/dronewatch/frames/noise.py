@@ -11,7 +11,7 @@ from scipy import ndimage, special
 Levels = NDArray[np.float32]
 
 LOWEST_DB, HIGHEST_DB = -40.0, 100.0
-# A column shows its noise if it is free for this share of the time...
+# A column shows its noise if it is free for this share of the time (less, if rows are averaged)...
 QUIET_TIME = 0.2
 # ...and a frame shows its noise if this share of its columns do.
 QUIET_BAND = 0.3
@@ -67,8 +67,9 @@ def spread_db(average: int) -> float:
 
 def column_floors(levels: Levels, average: int) -> Levels:
     """The mean noise of each column in dB, judged from its quietest moments."""
-    shortfall = 10 * math.log10(special.gammaincinv(average, QUIET_TIME) / average)
-    return _column_quantiles(levels, QUIET_TIME) - np.float32(shortfall)
+    share = max(QUIET_TIME / math.sqrt(average), 0.05)
+    shortfall = 10 * math.log10(special.gammaincinv(average, share) / average)
+    return _column_quantiles(levels, share) - np.float32(shortfall)
 
 
 def band_floor(floors: Levels) -> np.float32:

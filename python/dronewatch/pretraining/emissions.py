@@ -46,7 +46,7 @@ def _paint_bursts(design: BurstDesign, rng: Generator, rows: int, columns: int) 
         grid = np.linspace(0, span, design.channels) + rng.random() * (columns - span)
         order = rng.permutation(design.channels)
         centres = grid[order[(turns + rng.integers(4)) // design.dwell % design.channels]]
-    gains = 10 ** (maybe(rng, 0.3, rng.uniform(0, 0.2)) * rng.standard_normal(len(starts)))
+    gains = 10.0 ** (maybe(rng, 0.3, rng.uniform(0, 0.2)) * rng.standard_normal(len(starts)))
     gains[turns % len(design.slots) > 0] *= 10 ** (-design.reply_db * rng.random() / 10)
     power, row_centres = np.zeros((rows, columns), np.float32), np.zeros(rows)
     sweep = (
@@ -61,7 +61,7 @@ def _paint_bursts(design: BurstDesign, rng: Generator, rows: int, columns: int) 
     return Emission(power, row_centres, design.width, design.speckle)
 
 
-def _schedule(design: BurstDesign, rng: Generator, rows: int) -> tuple[NDArray[np.float64], ...]:
+def _schedule(design: BurstDesign, rng: Generator, rows: int) -> tuple[np.ndarray, ...]:
     """Each burst's start, length and turn in the hop sequence."""
     if design.rhythm == "continuous":
         return np.array([-1.0]), np.array([rows + 2.0]), np.zeros(1, int)

@@ -143,7 +143,8 @@ def contrastive_loss(network: Encoder, views: Tensor, designs: Tensor) -> Tensor
     itself = torch.eye(len(views), dtype=torch.bool, device=views.device)
     kin = (designs[:, None] == designs) & ~itself
     strangers = likelihood.masked_fill(kin | itself, -math.inf).logsumexp(1, keepdim=True)
-    return nn.functional.softplus(strangers - likelihood)[kin].mean()
+    losses = nn.functional.softplus(strangers - likelihood) * kin
+    return (losses.sum(1) / kin.sum(1).clamp(min=1)).mean()
 
 
 def _halve(inputs: int, outputs: int) -> nn.Module:

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from dronewatch.errors import DronewatchError
-from dronewatch.pretraining.lessons import Batches
 
 log = logging.getLogger(__name__)
 
@@ -21,10 +20,10 @@ CHECKPOINT_STEPS = 500
 def fit(
     network: nn.Module,
     loss_of: Callable[[Any, Tensor, Tensor], Tensor],
-    batches: Batches,
+    batch_at: Callable[[int], tuple[Tensor, Tensor]],
     steps: int,
     checkpoint: Path,
-    half_precision: bool,
+    half_precision: bool = False,
 ) -> None:
     """Train in place, on a GPU if there is one. Goes on from the checkpoint if it exists."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -39,7 +38,7 @@ def fit(
             parts[name].load_state_dict(state)
     losses = []
     for step in range(schedule.last_epoch + 1, steps + 1):
-        inputs, targets = next(batches)
+        inputs, targets = batch_at(step)
         with torch.autocast(device, torch.bfloat16, enabled=half_precision):
             loss = loss_of(network, inputs.to(device), targets.to(device))
         optimiser.zero_grad()

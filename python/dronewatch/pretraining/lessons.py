@@ -9,20 +9,20 @@ from numpy.random import Generator
 from torch import Tensor
 
 from dronewatch.pretraining.corpus import Lesson
-from dronewatch.separation.views import HOP, SPECTRUM_COLUMNS
+from dronewatch.separation.views import HOP, SPECTRUM_COLUMNS, View
 
 Batches = Iterator[tuple[Tensor, Tensor]]
 
 PAIRS_PER_BATCH = 16_000
-VIEWS_PER_BATCH = 160
+VIEWS_PER_BATCH, AMBIENT_VIEWS = 160, 32
 
 
 def scene_batches(corpus: Sequence[Lesson], rng: Generator) -> Batches:
     """Scenes with as many trains as each other, so that nothing needs padding."""
     by_size = defaultdict(list)
     for lesson in corpus:
-        for trains, senders in lesson.scenes:
-            by_size[len(trains)].append((trains, senders))
+        for scene in lesson.scenes:
+            by_size[len(scene[0])].append(scene)
     by_size.pop(0, None)
     sizes = np.array(list(by_size))
     counts = np.clip(PAIRS_PER_BATCH // sizes**2, 3, 64)
@@ -30,21 +30,32 @@ def scene_batches(corpus: Sequence[Lesson], rng: Generator) -> Batches:
     while True:
         index = rng.choice(len(sizes), p=chances / chances.sum())
         scenes = by_size[sizes[index]]
-        trains, senders = zip(
-            *(scenes[i] for i in rng.integers(len(scenes), size=counts[index])), strict=True
-        )
-        yield torch.from_numpy(np.stack(trains)), torch.from_numpy(np.stack(senders))
+        batch = [scenes[one] for one in rng.integers(len(scenes), size=counts[index])]
+        trains, senders = (torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True))
+        yield trains, senders
 
 
 def view_batches(corpus: Sequence[Lesson], rng: Generator) -> Batches:
-    """Whole casts, so that siblings meet, with up to three views of each design."""
-    by_rows = defaultdict(list)
+    """Whole casts, so that siblings meet, with up to three views of each design.
+
+    Each family of ambient traffic counts as one design, which gathers its many looks in one place.
+    """
+    by_rows, ambient = defaultdict(list), [one for lesson in corpus for one in lesson.ambient]
+    families = sorted({family for family, _ in ambient})
     for lesson in corpus:
         if lesson.views:
             by_rows[len(lesson.views[0][0])].append(lesson.views)
     while True:
-        casts = by_rows[rng.choice(list(by_rows))]
-        views, designs = [], []
+        rows = rng.choice(list(by_rows))
+        views: list[View] = []
+        designs = []
+        if ambient and rows == len(ambient[0][1]):
+            for family, view in (
+                ambient[i] for i in rng.integers(len(ambient), size=AMBIENT_VIEWS)
+            ):
+                views.append(view)
+                designs.append(-1 - families.index(family))
+        casts = by_rows[rows]
         for cast in rng.choice(len(casts), min(len(casts), VIEWS_PER_BATCH), replace=False):
             for seen in casts[cast]:
                 design, mirror = len(views), rng.random() < 0.5
@@ -57,5 +68,5 @@ def view_batches(corpus: Sequence[Lesson], rng: Generator) -> Batches:
         yield torch.from_numpy(np.stack(views[:size])), torch.tensor(designs[:size])
 
 
-def _mirrored(view: np.ndarray) -> np.ndarray:
+def _mirrored(view: View) -> View:
     return np.hstack([view[:, SPECTRUM_COLUMNS - 1 :: -1], view[:, HOP:]])

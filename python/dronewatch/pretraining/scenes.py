@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from dronewatch.frames.noise import Levels, levels_from_image, levels_from_power, spread_db
+from dronewatch.pretraining.backdrops import Backdrop
 from dronewatch.pretraining.designs import Design, KeyedDesign, log_uniform, maybe
 from dronewatch.pretraining.emissions import paint
 from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, Bursts, find_bursts
@@ -28,30 +29,41 @@ class Scene(NamedTuple):
     bursts: Bursts
     trains: Trains
     membership: NDArray[np.int64]  # each burst's train
-    senders: NDArray[np.int64]  # each train's design, or NOBODY
+    senders: NDArray[np.int64]  # each train's design, a sender of the backdrop, or NOBODY
 
 
-def stage(designs: list[Design], rng: Generator, shape: tuple[int, int], average: int) -> Scene:
-    signal, speckled, loudest = (np.zeros(shape, np.float32) for _ in range(3))
-    truth = np.full(shape, NOBODY, np.int8)
+def stage(
+    designs: list[Design],
+    rng: Generator,
+    shape: tuple[int, int],
+    average: int,
+    backdrop: Backdrop | None = None,
+) -> Scene:
+    signal, speckled = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    loudest = backdrop.power - 1 if backdrop else np.zeros(shape, np.float32)
+    truth = backdrop.truth.copy() if backdrop else np.full(shape, NOBODY, np.int8)
     for index, design in enumerate(designs):
         snr_db = rng.uniform(20, 55) if isinstance(design, KeyedDesign) else rng.uniform(5, 36)
         power, centres, width, speckle = paint(design, rng, shape, snr_db)
         _mix(signal, speckled, loudest, truth, index, power, centres, width, speckle)
-    levels, average = _receive(signal, speckled, rng, average)
+    if backdrop:
+        gamma = _window(_noise(average)[0], rng, shape)
+        levels = levels_from_power(backdrop.power + signal + speckled * (gamma - 1), average)
+    else:
+        levels, average = _receive(signal, speckled, rng, average)
+
     power = flatten(levels, average)
     bursts = find_bursts(power, average, spread_db(average))
     trains, membership = chain(bursts, shape)
-    votes = np.zeros((len(trains) + 1, len(designs) + 1))
-    np.add.at(votes, membership, _votes(bursts, power, truth, len(designs)))
+    votes = np.zeros((len(trains) + 1, truth.max() + 2))
+    np.add.at(votes, membership, _votes(bursts, power, truth, truth.max() + 1))
     senders = votes[:-1].argmax(axis=1) - 1
+    keyed = [index for index, design in enumerate(designs) if isinstance(design, KeyedDesign)]
     slivers = (trains[:, CUT_IN_BAND] > 0) & (trains[:, HIGH] - trains[:, LOW] < SLIVER)
-    for index, design in enumerate(designs):
-        if not isinstance(design, KeyedDesign):
-            senders[slivers & (senders == index)] = NOBODY
-        own = senders == index
-        if own.any():
-            senders[own & (trains[:, LEVEL] < trains[own, LEVEL].max() - BY_PRODUCT_DB)] = NOBODY
+    senders[slivers & ~np.isin(senders, keyed)] = NOBODY
+    for sender in np.unique(senders):
+        own = senders == sender
+        senders[own & (trains[:, LEVEL] < trains[own, LEVEL].max() - BY_PRODUCT_DB)] = NOBODY
     return Scene(power, bursts, trains, membership, senders)
 
 

@@ -32,13 +32,13 @@ Box = tuple[int, int, int, int]
 
 @njit(cache=True, nogil=True, fastmath=True)
 def find_bursts(power: Power, average: int, spread_db: float) -> Bursts:
-    rows, columns = power.shape
+    rows = len(power)
     power = power.copy()
     strongest = np.zeros(rows, np.float32)
     bursts = np.zeros((MAX_BURSTS, FIELDS), np.float32)
     found = 0
     for seed in _seeds(power, average):
-        box = (np.int64(seed[0]), np.int64(seed[1]), np.int64(seed[2]), np.int64(seed[3]))
+        box = (seed[0], seed[1], seed[2], seed[3])
         if power[(box[0] + box[1]) // 2, (box[2] + box[3]) // 2] == HIDDEN:
             continue
         mean, count = _mean(power, box)
@@ -69,7 +69,7 @@ def _threshold(pixels: int, average: int) -> float:
 
 
 @njit(cache=True, fastmath=True)
-def _seeds(power: Power, average: int) -> NDArray[np.int32]:
+def _seeds(power: Power, average: int) -> NDArray[np.int64]:
     """Significant cells of every scale that top their neighbours, strongest first."""
     rows, columns = power.shape[0] // 2, power.shape[1] // 2
     cells = np.empty((rows, columns), np.float32)
@@ -78,7 +78,7 @@ def _seeds(power: Power, average: int) -> NDArray[np.int32]:
         for column in range(columns):
             left, right = 2 * column, 2 * column + 1
             cells[row, column] = upper[left] + upper[right] + lower[left] + lower[right]
-    seeds = np.empty((2 * cells.size, 4), np.int32)
+    seeds = np.empty((2 * cells.size, 4), np.int64)
     strengths = np.empty(len(seeds), np.float32)
     count = 0
     for tall, wide in SCALES:
@@ -139,7 +139,7 @@ def _mean(power: Power, box: Box) -> tuple[float, int]:
         for column in range(len(line)):
             total += max(line[column], np.float32(0))
             count += line[column] >= 0
-    return total / max(count, 1), count
+    return float(total) / max(count, 1), count
 
 
 @njit(cache=True, fastmath=True)

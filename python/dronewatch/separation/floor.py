@@ -39,14 +39,14 @@ def _level_rows(power: Power, slack: float) -> None:
     """A rise that leaves no part of the band quiet is a gain step or a click, not a link."""
     width = power.shape[1] // SEGMENTS
     for row in power:
-        quietest, total_log = np.float32(np.inf), np.float32(0)
+        quietest, product = np.float32(np.inf), 1.0
         for segment in range(SEGMENTS):
-            start, total = segment * len(row) // SEGMENTS, np.float32(1e-6)
-            for column in range(start, start + width):
-                total += row[column]
+            part, total = row[segment * len(row) // SEGMENTS :], np.float32(1e-6)
+            for column in range(width):
+                total += part[column]
             quietest = min(quietest, total / width)
-            total_log += np.log(total / width)
-        gain = min(quietest * slack, np.exp(total_log / SEGMENTS))
+            product *= math.sqrt(total / width)  # the root keeps it in range
+        gain = min(quietest * slack, product ** (2 / SEGMENTS))
         if gain > 1.2:
             for column in range(len(row)):
                 row[column] /= np.float32(gain)

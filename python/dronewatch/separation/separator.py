@@ -32,7 +32,7 @@ def separate(levels: Levels, average: int, grouper: bytes) -> Emitters:
     trains, membership = chain(bursts, power.shape)
     senders = group(trains, grouper)
     owners = np.append(senders, NOBODY)[membership]
-    pixels = owner_map(power.shape, bursts, owners)
+    pixels = owner_map((len(power), power.shape[1]), bursts, owners)
 
     count = senders.max(initial=NOBODY) + 1
     views = np.empty((count, len(power), VIEW_COLUMNS), np.uint8)

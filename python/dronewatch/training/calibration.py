@@ -1,6 +1,7 @@
 """Fit a gate, with thresholds from recordings that it has not seen."""
 
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,11 @@ from dronewatch.training.attribution import UNCLEAR, Sightings
 
 SHRINKAGE = 0.8
 MAX_AMBIENT_EXAMPLES = 6000
-# In the encoder's units. Near-copies of one recording say nothing of the next one, and a few
-# spoilt frames must not open a class to everything.
-TIGHTEST, WIDEST = 0.15, 0.45
+# In the encoder's units. Near-copies of one recording say nothing of the next, so no class is taken
+# to be steadier than one with this median and upper quartile of distances.
+STEADIEST = (0.16, 0.193)
+# Beyond this, different links pass for each other.
+WIDEST = 0.38
 
 
 def fit_gate(seen: Sightings, classes: Numbers, background: int, accept: float) -> Gate:
@@ -42,9 +45,11 @@ def fit_gate(seen: Sightings, classes: Numbers, background: int, accept: float) 
 
 
 def _threshold(distances: NDArray[np.float64], accept: float) -> float:
-    if len(distances) == 0:
-        return (TIGHTEST + WIDEST) / 2
-    return float(np.clip(np.quantile(distances, accept, method="weibull"), TIGHTEST, WIDEST))
+    """From a log-normal fitted to the bulk, because the far tail is mislabelled and spoilt frames."""
+    steps = NormalDist().inv_cdf(accept) / NormalDist().inv_cdf(0.75)
+    quartiles = np.quantile(distances, [0.5, 0.75]) + 1e-6 if len(distances) else STEADIEST
+    fitted = (median * (upper / median) ** steps for median, upper in (quartiles, STEADIEST))
+    return float(min(max(fitted), WIDEST))
 
 
 def _uncalibrated(embeddings: Embeddings, classes: Numbers, background: int) -> Gate:

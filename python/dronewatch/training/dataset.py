@@ -86,21 +86,11 @@ def label_emitters(
     if isinstance(labels, str):
         return [labels] * len(emitters.views)
     assert origin.sample_start is not None
-    row_samples = geometry.fft * geometry.average
-    lowest, highest = (origin.column_edge_hz(edge, geometry.fft) or 0 for edge in (0, geometry.fft))
     areas: dict[str, np.ndarray] = {}
     for note in labels:
-        start = note.sample_start - origin.sample_start
-        if -note.sample_count < start < geometry.samples:
-            band = [note.freq_low_hz or lowest, note.freq_high_hz or highest]
-            low, high = np.interp(band, [lowest, highest], [0, geometry.fft]).astype(int)
-            area = areas.setdefault(
-                _label(note.label), np.zeros((geometry.rows, geometry.fft), bool)
-            )
-            rows = slice(
-                max(start // row_samples, 0), (start + note.sample_count) // row_samples + 1
-            )
-            area[rows, max(low - 1, 0) : high + 2] = True
+        if -note.sample_count < note.sample_start - origin.sample_start < geometry.samples:
+            blank = np.zeros((geometry.rows, geometry.fft), bool)
+            areas.setdefault(_label(note.label), blank)[origin.pixels(note, geometry)] = True
     found: list[str | None] = []
     for emitter in range(len(emitters.views)):
         boxes = emitters.boxes[emitters.owners == emitter]

@@ -58,9 +58,9 @@ class MessageBlock(Block):
         """The last chance to send messages. Those sent from `stop()` can be lost."""
 
     def malformed(self, message: Any) -> DronewatchError:
-        port = pmt.symbol_to_string(self._port)
+        port, shown = pmt.symbol_to_string(self._port), pmt.write_string(message)[:80]
         return DronewatchError(
-            f"{self.name()} got a malformed message on `{port}`: {pmt.write_string(message)[:80]!r}."
+            f"{self.name()} got a malformed message on `{port}`: {shown!r}."
             f" Connect that port to {self._expected}."
         )
 

@@ -34,7 +34,7 @@ class framer(PacketWriter):
         self._unsettled = 0
         self._position = 0  # of the next sample, in its source
         self._stamp: tuple[int, int, float] | None = None  # position, seconds, fraction
-        self._clock_offset: float | None = None
+        self._clock_offset = 0.0
         self._retune: float | None = None
 
     def set_center_freq(self, center_freq: float) -> None:
@@ -85,12 +85,13 @@ class framer(PacketWriter):
         run, now, gap = self._framer.run, self._now(), False
         if "rx_time" in tags:
             seconds, fraction = tags["rx_time"]
-            if self._clock_offset is None:
-                self._clock_offset = (
-                    0.0 if seconds > EARLIEST_UTC else time.time() - seconds - fraction
-                )
+            lost = self._samples_lost(seconds, fraction)
+            # A clock that goes back was reset, so it is matched to the computer's again.
+            if self._stamp is None or lost < -TIME_SLACK:
+                earliest = max(time.time(), now) if self._stamp else time.time()
+                self._clock_offset = 0 if seconds > EARLIEST_UTC else earliest - seconds - fraction
             now = self._clock_offset + seconds + fraction
-            gap = self._stamp is None or self._samples_lost(seconds, fraction) > TIME_SLACK
+            gap = self._stamp is None or abs(lost) > TIME_SLACK
             self._stamp = (self._position, seconds, fraction)
         elif "rx_rate" in tags:
             # A radio without a clock repeats its rate after an overflow.
@@ -98,10 +99,11 @@ class framer(PacketWriter):
         self._restart(now, tags.get("rx_freq", run.freq_hz), tags.get("rx_rate", run.rate_hz), gap)
 
     def _samples_lost(self, seconds: int, fraction: float) -> float:
-        assert self._stamp is not None
+        if self._stamp is None:
+            return 0
         position, last_seconds, last_fraction = self._stamp
         elapsed = (seconds - last_seconds) + (fraction - last_fraction)
-        return abs(elapsed * self._framer.run.rate_hz - (self._position - position))
+        return elapsed * self._framer.run.rate_hz - (self._position - position)
 
     def _restart(self, now: float, freq: float | None, rate: float, gap: bool) -> None:
         run = self._framer.run

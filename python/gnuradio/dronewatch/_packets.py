@@ -50,7 +50,7 @@ class PacketWriter(Block):
     def __init__(self, in_type: type, out_type: type) -> None:
         super().__init__([in_type], [out_type])
         self.set_min_output_buffer(0, BUFFER_BYTES // np.dtype(out_type).itemsize)
-        self._unsent = np.empty(0, out_type)
+        self._unsent: np.ndarray = np.empty(0, out_type)
 
     def take(self, items: np.ndarray) -> Packet | None:
         """Consume some input, and return a packet if one is ready."""

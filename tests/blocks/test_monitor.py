@@ -1,0 +1,143 @@
+import itertools
+import threading
+
+import numpy as np
+import pmt
+import pytest
+from gnuradio import blocks, dronewatch
+
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.reading import read_frames
+from dronewatch.learning import learn
+from dronewatch.model import Model
+from dronewatch.recordings import Hints
+from dronewatch.records import classify
+from dronewatch.site import Site
+
+
+@pytest.fixture(scope="module")
+def short(air, starter, tmp_path_factory):
+    """Two frames to the sample, so that the last one ends with the file."""
+    path = tmp_path_factory.mktemp("short") / "short.cf32"
+    air("elrs_flrc_1000hz", "generic_triplet_hopper").read(2 * starter.geometry.samples)[0].tofile(
+        path
+    )
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def expected(short, starter):
+    return [classify(one, starter)[0] for one in read_frames(short, starter.geometry, Hints(20e6))]
+
+
+@pytest.mark.parametrize("largest_chunk", [997, 4096, 100_003, 10_000_000])
+def test_chunk_sizes_change_no_answer(graph, short, expected, largest_chunk):
+    monitor = dronewatch.monitor()
+    running = graph(dronewatch.recording_source(short, 20e6), monitor)
+    records = running.collect(monitor, "detections")
+    running.run(largest_chunk)
+    assert records == expected
+    assert len(records) == 2
+
+
+def test_a_hundred_replays_deliver_every_frame_and_last_event(graph, short, expected):
+    for _ in range(100):
+        monitor = dronewatch.monitor()
+        running = graph(blocks.file_source(8, short), monitor)
+        records, events = running.collect(monitor, "detections"), running.collect(monitor, "events")
+        running.run()
+        assert [one["detections"] for one in records] == [one["detections"] for one in expected]
+        assert [one["event"] for one in events if one["label"] == "elrs_flrc"] == [
+            "appeared",
+            "gone",
+        ]
+
+
+def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, starter):
+    source = dronewatch.simulator_source("elrs_flrc_1000hz generic_triplet_hopper", duration=100)
+    monitor = dronewatch.monitor(site=str(tmp_path / "site"))
+    running = graph(source, monitor)
+    records, named = running.collect(monitor, "detections"), threading.Event()
+    watcher = running.blocks[-1]
+    collect = watcher.receive
+
+    def receive(message):
+        collect(message)
+        if sum(any(d["label"] == "new-1" for d in one["detections"]) for one in records) >= 5:
+            named.set()
+
+    watcher.receive = receive
+    running.top.start()
+    learned = named.wait(120)
+    running.top.stop()
+    running.top.wait()
+    assert learned and monitor.error is None
+    assert None in [one["label"] for one in records[0]["detections"]]
+    assert "elrs_flrc" in [one["label"] for one in records[-1]["detections"]]
+    starts = [one["sample_start"] for one in records]
+    assert starts == list(
+        itertools.islice(itertools.count(0, starter.geometry.samples), len(starts))
+    )
+
+
+def test_the_gate_changes_model_on_the_encoders_frame(graph, recording, starter, tmp_path):
+    site = Site.open_or_start(tmp_path / "site")
+    frames = list(read_frames(str(recording), starter.geometry, Hints()))
+    site.add(one for frame in frames for one in classify(frame, starter)[1])
+    encoder, gate = dronewatch.encoder(str(site.folder)), dronewatch.gate()
+    take, sent = encoder.take, []
+
+    def take_then_learn(items):
+        if packet := take(items):
+            sent.append(packet)
+            if len(sent) == 7:
+                learn(site, 10)
+        return packet
+
+    encoder.take = take_then_learn
+    source = dronewatch.recording_source(str(recording))
+    running = graph(source, dronewatch.framer(), dronewatch.separator(), encoder, gate)
+    records = running.collect(gate, "detections")
+    running.run()
+    models = [starter] * 7 + [Model.load(site.current)] * (len(frames) - 7)
+    assert site.version == 2
+    assert records == [classify(*pair)[0] for pair in zip(frames, models, strict=True)]
+
+
+@pytest.mark.parametrize("part", ["framer", "separator", "encoder", "gate"])
+def test_an_error_in_a_block_ends_an_endless_flowgraph(graph, part):
+    monitor = dronewatch.monitor()
+    getattr(monitor, part).step = lambda *_: 1 / 0
+    graph(blocks.null_source(8), monitor).run()
+    assert isinstance(monitor.error, ZeroDivisionError)
+
+
+def test_a_miswired_chain_says_so_and_ends(graph):
+    gate = dronewatch.gate()
+    graph(blocks.null_source(8), dronewatch.framer(), dronewatch.separator(), gate).run()
+    assert "in that order" in str(gate.error)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        pmt.intern("hello"),
+        pmt.PMT_NIL,
+        pmt.to_pmt({"detections": 7}),
+        pmt.cons(pmt.make_dict(), pmt.make_u8vector(65, 0)),
+        pmt.cons(pmt.to_pmt({"embedding": np.ones(3, np.float32)}), pmt.make_u8vector(65, 0)),
+    ],
+    ids=pmt.write_string,
+)
+def test_a_malformed_message_gets_one_error(message, tmp_path, caplog):
+    for block in dronewatch.tracker(), dronewatch.discovery(str(tmp_path / "site")):
+        caplog.clear()
+        block.on_message(message)
+        block.on_message(message)
+        (error,) = caplog.messages
+        assert "malformed message" in error and "Connect that port to the gate's" in error
+
+
+def test_a_wrong_rate_is_refused_before_the_start():
+    with pytest.raises(DronewatchError, match=r"10 MS/s, but the model is for 20 MS/s"):
+        dronewatch.monitor(10e6)

@@ -1,0 +1,113 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+
+from dronewatch.model import STARTER, Model
+from dronewatch.site import Site
+
+FRAME = 1 << 20
+
+
+def read(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_watch_and_classify_agree_on_several_inputs(command, recording, tmp_path):
+    odd = np.zeros(2 * FRAME + 5, np.complex64)
+    odd[FRAME + 7] = np.nan
+    odd.tofile(tmp_path / "odd.cf32")
+    inputs = "./odd.cf32", recording, "--rate", "20e6"
+    events = command("watch", *inputs, "--frames", "frames.jsonl", cwd=tmp_path)
+    records = read(tmp_path / "frames.jsonl")
+    assert records == command("classify", *inputs, cwd=tmp_path)
+    assert [one["source"] for one in records] == 2 * ["./odd.cf32"] + 24 * [str(recording)]
+    assert [one["detections"] for one in records[:2]] == [[], []]
+    found = {(one["event"], one["label"]) for one in events}
+    assert found == {
+        (event, label) for event in ("appeared", "gone") for label in ("elrs_flrc", None)
+    }
+
+
+def test_standard_input_and_duration(command, recording, tmp_path):
+    options = "--rate", "20e6", "--format", "cf32", "--duration", "0.2", "--frames", tmp_path / "f"
+    with recording.with_suffix(".sigmf-data").open("rb") as samples:
+        command("watch", "-", *options, stdin=samples)
+    assert [one["sample_start"] for one in read(tmp_path / "f")] == [0, FRAME, 2 * FRAME]
+
+
+def test_a_site_has_learned_when_watch_returns(command, recording, tmp_path):
+    command("watch", recording, "--site", tmp_path / "site")
+    records = command("classify", recording, "--model", tmp_path / "site")
+    labels = [{one["label"] for one in record["detections"]} for record in records]
+    assert labels.count({"elrs_flrc", "new-1"}) >= 20
+
+
+def test_classify_pools_and_only_learn_learns(command, recording, tmp_path):
+    command("classify", recording, "--site", tmp_path)
+    assert Site(tmp_path).version == 1
+    assert [one["label"] for one in command("learn", tmp_path)] == ["new-1"]
+    assert command("learn", tmp_path) == []
+
+
+def test_a_failing_learner_fails_watch(command, recording, tmp_path):
+    Site.open_or_start(tmp_path)
+    (tmp_path / "models" / "2").write_text("in the way")
+    assert "The learner failed" in command.refuses("watch", recording, "--site", tmp_path)
+
+
+def test_a_full_disk_fails_watch(command, recording):
+    assert "No space left" in command.refuses("watch", recording, "--frames", "/dev/full")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_it_with_its_files_whole(command, recording, tmp_path, number):
+    options = (
+        "--rate=20e6",
+        "--format=cf32",
+        "--site",
+        tmp_path / "site",
+        "--frames",
+        tmp_path / "f",
+    )
+    line = command.line("watch", "-", *options)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        with recording.with_suffix(".sigmf-data").open("rb") as samples:
+            shutil.copyfileobj(samples, process.stdin)
+        assert json.loads(process.stdout.readline())["event"] == "appeared"
+        process.send_signal(number)
+        assert process.wait(60) == 0
+    assert read(tmp_path / "f")
+    assert Model.load(Site(tmp_path / "site").current).classes
+
+
+@pytest.mark.parametrize("verb", ["watch", "classify"])
+def test_bad_input_gets_one_error_and_starts_no_site(command, recording, tmp_path, verb):
+    (tmp_path / "slow.cf32").write_bytes(bytes(800))
+    damaged = shutil.copytree(STARTER, tmp_path / "damaged")
+    os.truncate(damaged / "encoder.onnx", 1000)
+    for arguments, complaint in [
+        (["absent.sigmf-meta"], "absent.sigmf-meta"),
+        (["slow.cf32"], "--rate"),
+        (["slow.cf32", "--rate", "1e6"], "the model is for 20 MS/s"),
+        ([recording, "--model", "absent"], "no model at absent"),
+        ([recording, "--model", damaged], "encoder.onnx is damaged"),
+    ]:
+        assert complaint in command.refuses(verb, *arguments, "--site", "site", cwd=tmp_path)
+    assert not (tmp_path / "site").exists()
+
+
+def test_frames_never_overwrites_a_recording(command, recording):
+    assert "does not hold frame records" in command.refuses(
+        "watch", recording, "--frames", recording
+    )
+
+
+def test_a_recording_shorter_than_a_frame_is_reported(command, tmp_path):
+    (tmp_path / "brief.cf32").write_bytes(bytes(800))
+    done = command.attempt("classify", tmp_path / "brief.cf32", "--rate", "20e6")
+    assert "a frame takes 1048576 samples, and it has at most 100" in done.stderr

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from dronewatch.clustering import find_new_links
+from dronewatch.training.attribution import Sightings, attribute
+from dronewatch.training.calibration import fit_gate
+
+DIMENSIONS = 16
+CENTRES = np.random.default_rng(0).standard_normal((12, DIMENSIONS))
+
+
+def cloud(centre, count, seed=0, spread=0.2):
+    offsets = np.random.default_rng([centre, seed]).standard_normal((count, DIMENSIONS))
+    return (CENTRES[centre] + spread * offsets).astype(np.float32)
+
+
+def sightings(*parts):
+    """Each part is embeddings and their label. The nth of a label's parts share its nth frame."""
+    labels = np.concatenate([np.full(len(part), label) for part, label in parts])
+    places = np.concatenate([np.arange(len(part)) for part, _ in parts])
+    embeddings = np.concatenate([part for part, _ in parts])
+    return Sightings(embeddings, labels, labels * 1000 + places, places % 5)
+
+
+def fitted(accept=0.98):
+    seen = sightings(*((cloud(label, 300), label) for label in range(3)))
+    return fit_gate(seen, seen.labels, 3, accept)
+
+
+def test_distance_is_mahalanobis_to_the_three_nearest_examples():
+    gate, queries = fitted(), cloud(1, 5, seed=1)
+    inverse = gate.whitening @ gate.whitening.T
+    expected = np.sort(cdist(queries, cloud(1, 300), "mahalanobis", VI=inverse))[:, :3].mean(axis=1)
+    assert gate.distances(queries)[:, 1] == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("accept", [0.8, 0.95])
+def test_it_accepts_the_share_asked_for_and_rejects_strangers(accept):
+    gate = fitted(accept)
+    classes, scores = gate.judge(cloud(2, 2000, seed=1))
+    assert (classes == 2).all()
+    assert np.mean(scores < 1) == pytest.approx(accept, abs=0.04)
+    assert (gate.judge(cloud(5, 100))[1] > 1).all()
+
+
+def test_a_new_class_changes_no_old_answer():
+    gate, old = fitted(), cloud(0, 100, seed=1)
+    newer = gate.with_class(cloud(5, 30))
+    assert np.array_equal(newer.judge(old), gate.judge(old))
+    assert (newer.judge(cloud(5, 50, seed=1))[0] == 3).all()
+
+
+@pytest.mark.parametrize("labels", [2, 5])
+def test_clutter_under_every_label_is_background_even_where_the_link_is_absent(labels):
+    links = [(cloud(label, 30), label) for label in range(labels)]
+    clutter = [(cloud(9, 60, seed=label), label) for label in range(labels)]
+    seen = sightings(*links, *clutter)
+    classes = attribute(seen, labels)
+    assert np.array_equal(classes[: 30 * labels], seen.labels[: 30 * labels])
+    assert np.mean(classes[30 * labels :] == labels) > 0.5
+    assert np.mean(classes[30 * labels :] == seen.labels[30 * labels :]) < 0.02
+
+
+def test_two_links_of_one_aircraft_are_both_its_class():
+    seen = sightings((cloud(0, 30), 0), (cloud(1, 30), 0), (cloud(2, 30), 1))
+    assert np.array_equal(attribute(seen, 2), seen.labels)
+
+
+def discovered(*parts, min_size=10):
+    pool = np.concatenate(parts)
+    return find_new_links(pool, np.arange(len(pool)), fitted(), min_size)
+
+
+@given(st.integers(5, 1500), st.integers(3, 11))
+def test_one_new_link_is_one_cluster_whatever_the_pools_size(count, centre):
+    (members,) = discovered(cloud(centre, count), min_size=5)
+    assert len(members) >= 0.95 * count
+
+
+def test_several_links_are_told_apart_among_strays():
+    strays = np.random.default_rng(1).standard_normal((300, DIMENSIONS)).astype(np.float32)
+    found = discovered(cloud(4, 40), cloud(5, 20), cloud(6, 9), strays)
+    assert [members.tolist() for members in found] == [list(range(40)), list(range(40, 60))]
+
+
+def test_known_frames_rejected_by_chance_make_no_class():
+    known = cloud(0, 20_000, seed=1)
+    rejected = known[fitted().judge(known)[1] >= 1]
+    assert len(rejected) > 100
+    assert discovered(rejected) == []
+
+
+def test_fragments_of_few_frames_make_no_class():
+    assert find_new_links(cloud(4, 40), np.arange(40) // 10, fitted(), 10) == []

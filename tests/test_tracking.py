@@ -1,0 +1,55 @@
+from dronewatch.tracking import Heard, Tracker
+
+FRAME = 0.05
+
+
+def play(seconds, heard_in, label="link", score=0.5, bursts=4):
+    """The events, when `heard_in` says which frames have the detection."""
+    tracker, events = Tracker(), []
+    for frame in range(round(seconds / FRAME)):
+        band = {"freq_low_hz": frame % 7, "freq_high_hz": 10 + frame % 7}
+        one = {
+            "label": label,
+            "score": score,
+            "snr_db": 9,
+            "boxes": [[0, 1, 0, 1]] * bursts,
+            **band,
+        }
+        detections = [one] if heard_in(frame) else []
+        events += tracker.update(Heard(source="roof", time=frame * FRAME, detections=detections))
+    return events + tracker.finish()
+
+
+def kinds(events):
+    return [(one["event"], one["id"]) for one in events]
+
+
+def test_a_hopper_seen_now_and_then_is_one_event_over_its_whole_band():
+    events = play(12, lambda frame: frame % 3 == 0 and frame < 130)
+    assert kinds(events) == [("appeared", 1), ("updated", 1), ("gone", 1)]
+    assert events[0]["time"] < 0.5
+    assert (events[-1]["freq_low_hz"], events[-1]["freq_high_hz"]) == (0, 16)
+    assert 3 < events[-1]["time"] - events[-1]["last_time"] < 3 + 2 * FRAME
+
+
+def test_a_link_that_returns_is_a_new_event():
+    events = play(8, lambda frame: not 20 < frame < 120)
+    assert kinds(events) == [("appeared", 1), ("gone", 1), ("appeared", 2), ("gone", 2)]
+
+
+def test_a_rare_clear_burst_adds_up():
+    assert kinds(play(4, lambda frame: frame % 12 == 0, score=0.35, bursts=1))[0] == ("appeared", 1)
+
+
+def test_strays_raise_nothing():
+    assert play(60, lambda frame: frame % 30 == 0, score=0.85, bursts=1) == []
+    assert play(60, lambda frame: frame % 4 == 0, label=None, score=1.1, bursts=2) == []
+
+
+def test_a_steady_link_near_the_threshold_is_reported_before_the_end():
+    for label, score in ("link", 0.95), (None, 1.2):
+        assert play(10, lambda _: True, label, score)[0]["time"] < 3
+
+
+def test_a_recording_of_one_frame_is_reported():
+    assert kinds(play(FRAME, lambda _: True, score=0.9, bursts=1)) == [("appeared", 1), ("gone", 1)]
