@@ -23,10 +23,10 @@ from dronewatch.training.trainer import train_model
 
 RATE = 20e6
 GEOMETRY = Geometry(rate=RATE)
-FRAMES_PER_FAMILY, FRAMES_PER_LINK, AMBIENT_FRAMES = 240, 90, 2000
+FRAMES_PER_FAMILY, FRAMES_PER_LINK, AMBIENT_FRAMES = 300, 150, 2400
 # Left out: the generic links stand for unknown ones, and the others fill 20 MHz without a pause.
 UNNAMED = ("generic", "hdzero", "walksnail")
-# A burst of which less than this is in view teaches its class nothing but a fragment.
+# A frame in which no burst shows this much of its width would teach only fragments.
 WHOLE = 0.7
 
 
@@ -62,13 +62,15 @@ def clips(links: list[simulator.Link | None], seed: int) -> Iterator[Clip]:
 
 
 def annotate(bursts: list[simulator.Burst], link: simulator.Link) -> list[Annotation]:
-    return [
+    notes = [
         Annotation(
             one.sample_start, one.sample_count, link.family, one.freq_low_hz, one.freq_high_hz
         )
         for one in bursts
-        if one.kind == "drone" and one.freq_high_hz - one.freq_low_hz > WHOLE * link.bandwidth_hz
+        if one.kind == "drone"
     ]
+    widths = (one.freq_high_hz - one.freq_low_hz for one in bursts if one.kind == "drone")
+    return notes if max(widths, default=0) > WHOLE * link.bandwidth_hz else []
 
 
 def build(networks: Networks) -> None:

@@ -50,7 +50,7 @@ def frames(air, starter):
 @pytest.fixture(scope="session")
 def recording(air, tmp_path_factory):
     """24 frames and a bit, of a link that the starter model knows and one that it does not."""
-    links = air("elrs_flrc_500hz", "generic_triplet_hopper", seed=3)
+    links = air("elrs_flrc_500hz:snr=14", "generic_triplet_hopper:snr=26", seed=3)
     path = simulator.write_sigmf(links, tmp_path_factory.mktemp("air") / "two links", 1.28)
     yield path
     path.with_suffix(".sigmf-data").unlink()

@@ -12,7 +12,7 @@ DIMENSIONS = 16
 CENTRES = np.random.default_rng(0).standard_normal((12, DIMENSIONS))
 
 
-def cloud(centre, count, seed=0, spread=0.2):
+def cloud(centre, count, seed=0, spread=0.27):
     offsets = np.random.default_rng([centre, seed]).standard_normal((count, DIMENSIONS))
     return (CENTRES[centre] + spread * offsets).astype(np.float32)
 
@@ -37,7 +37,7 @@ def test_distance_is_mahalanobis_to_the_three_nearest_examples():
     assert gate.distances(queries)[:, 1] == pytest.approx(expected, rel=1e-4)
 
 
-@pytest.mark.parametrize("accept", [0.8, 0.95])
+@pytest.mark.parametrize("accept", [0.9, 0.98])
 def test_it_accepts_the_share_asked_for_and_rejects_strangers(accept):
     gate = fitted(accept)
     classes, scores = gate.judge(cloud(2, 2000, seed=1))

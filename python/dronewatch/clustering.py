@@ -1,6 +1,6 @@
 """Find new links among the unknowns.
 
-The gate's own threshold is the ruler, so one link can be one cluster, and scattered strays are none.
+The gate's own threshold is the ruler, so one link can be one cluster, and strays are none.
 """
 
 from collections.abc import Iterator

@@ -20,7 +20,7 @@ Numbers = NDArray[np.int64]
 NEIGHBOURS = 3
 # A class of few examples would be punished for its rarer modes, so it gets fewer neighbours.
 EXAMPLES_PER_NEIGHBOUR = 12
-MAX_EXAMPLES = 600
+MAX_EXAMPLES = 1000
 
 
 @dataclass(frozen=True)

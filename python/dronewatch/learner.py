@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from dronewatch.errors import DronewatchError
 from dronewatch.site import Site
@@ -47,13 +48,18 @@ class Learner:
 
     def _start(self) -> None:
         command = ["learn", f"--min-size={self._min_size}", str(self._site.folder)]
+        # Not the script's folder, where a dronewatch.py would stand in for the package.
+        packages = [
+            str(Path(one).absolute()) for one in sys.path if not Path(one, "dronewatch.py").exists()
+        ]
         with self._starting:
             if self._cancelled:
                 return
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "dronewatch", *command],
                 # GNU Radio Companion's Python may know of our packages only through sys.path.
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(packages), "OMP_NUM_THREADS": "1"},
+                cwd=self._site.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,

@@ -1,5 +1,6 @@
 """The frame record: what was heard in one frame, as plain JSON values."""
 
+import zlib
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from dronewatch.separation.separator import Emitters
 
 Record = dict[str, Any]
 
+# The highest score of a near miss.
 FRAGMENT = 1.5
 
 
@@ -21,6 +23,7 @@ class Unknown(NamedTuple):
 
     embedding: Embeddings
     view: NDArray[np.uint8]
+    frame: int  # a checksum of the frame's content, since names and times can repeat
     heard: Record  # its frame's origin, with its band and SNR
 
 
@@ -55,7 +58,8 @@ def judge(
             }
         )
         if score >= 1:
-            unknowns.append(Unknown(embeddings[index], emitters.views[index], place | measures))
+            view, frame = emitters.views[index], zlib.crc32(embeddings.tobytes())
+            unknowns.append(Unknown(embeddings[index], view, frame, place | measures))
     return {**place, "detections": detections}, unknowns
 
 

@@ -5,6 +5,7 @@ the pool, so publishing a model and taking its frames from the pool is a single 
 """
 
 import json
+import logging
 import shutil
 import sqlite3
 import zlib
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from dronewatch.errors import DronewatchError
@@ -22,6 +23,8 @@ from dronewatch.gate import Embeddings
 from dronewatch.model import STARTER, Model, read_manifest
 from dronewatch.records import Unknown
 from dronewatch.separation.views import VIEW_COLUMNS
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 DATABASE, LOCK, VERSIONS = "site.sqlite", "learner.lock", "models"
@@ -31,8 +34,8 @@ SCHEMA = f"""
     CREATE TABLE versions (number INTEGER PRIMARY KEY);
     INSERT INTO versions VALUES (1);
     CREATE TABLE pool (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, heard TEXT, embedding BLOB, view BLOB,
-        UNIQUE (heard, embedding)
+        id INTEGER PRIMARY KEY AUTOINCREMENT, frame INTEGER, heard TEXT, embedding BLOB UNIQUE,
+        view BLOB
     );
     CREATE TABLE examined (up_to INTEGER);
     INSERT INTO examined VALUES (0);
@@ -92,18 +95,33 @@ class Site:
     def version_folder(self, number: int) -> Path:
         return self.folder / VERSIONS / str(number)
 
-    def learning(self) -> FileLock:
+    @contextmanager
+    def learning(self) -> Iterator[None]:
         """Held from reading the current model to publishing the next."""
-        return FileLock(self.folder / LOCK)
+        lock = FileLock(self.folder / LOCK)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            log.info("Waiting for another learner to finish with this site.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def add(self, unknowns: Iterable[Unknown]) -> None:
         """A recording that is read twice counts once. A full pool lets go of its oldest."""
         rows = [
-            (json.dumps(heard), embedding.astype("<f4").tobytes(), zlib.compress(view.tobytes(), 1))
-            for embedding, view, heard in unknowns
+            (
+                frame,
+                json.dumps(heard),
+                embedding.astype("<f4").tobytes(),
+                zlib.compress(view.tobytes(), 1),
+            )
+            for embedding, view, frame, heard in unknowns
         ]
         with self._explained(), self._db:
-            self._db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?)", rows)
+            self._db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?)", rows)
             if (excess := self.pool_size - POOL_CAP) > 0:
                 oldest = "SELECT id FROM pool ORDER BY id LIMIT ?"
                 self._db.execute(f"DELETE FROM pool WHERE id IN ({oldest})", [excess])
@@ -118,16 +136,11 @@ class Site:
         return self._number("SELECT count(*) FROM pool WHERE id > (SELECT up_to FROM examined)")
 
     def pool(self, dimensions: int) -> Pool:
-        frame = "json_extract(heard, '$.source', '$.sample_start', '$.time')"
         with self._explained():
-            rows = self._db.execute(
-                f"SELECT id, embedding, {frame} FROM pool ORDER BY id"
-            ).fetchall()
-        frames = np.unique([row[2] for row in rows], return_inverse=True)[1]
-        embeddings = np.frombuffer(b"".join(row[1] for row in rows), "<f4")
-        return Pool(
-            np.array([row[0] for row in rows], int), frames, embeddings.reshape(-1, dimensions)
-        )
+            rows = self._db.execute("SELECT id, frame, embedding FROM pool ORDER BY id").fetchall()
+        ids, frames = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
+        embeddings = np.frombuffer(b"".join(row[2] for row in rows), "<f4")
+        return Pool(ids, frames, embeddings.reshape(-1, dimensions))
 
     def views(self, ids: Iterable[int]) -> list[NDArray[np.uint8]]:
         query = "SELECT view FROM pool WHERE id IN (SELECT value FROM json_each(?))"

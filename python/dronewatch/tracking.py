@@ -14,6 +14,7 @@ HALF_LIFE = 1.0
 NEEDED_FOR_NAME, NEEDED_FOR_UNKNOWN = 1.0, 3.5
 UPDATE_EVERY = 5.0
 GONE_AFTER = 3.0
+SHORT_INPUT = 20  # frames
 
 
 class Detection(BaseModel):
@@ -109,7 +110,7 @@ class Tracker:
         events = []
         for track in list(self._tracks.values()):
             # A short recording has no more evidence to wait for.
-            if track.id is None and 2 * track.frames > self._frames:
+            if track.id is None and self._frames < min(2 * track.frames, SHORT_INPUT):
                 events.append(self._announce(track))
             events += self._end(track)
         self._frames = 0

@@ -19,9 +19,9 @@ from dronewatch.site import Site
 def short(air, starter, tmp_path_factory):
     """Two frames to the sample, so that the last one ends with the file."""
     path = tmp_path_factory.mktemp("short") / "short.cf32"
-    air("elrs_flrc_1000hz", "generic_triplet_hopper").read(2 * starter.geometry.samples)[0].tofile(
-        path
-    )
+    air("elrs_flrc_1000hz:snr=14", "generic_triplet_hopper:snr=26").read(
+        2 * starter.geometry.samples
+    )[0].tofile(path)
     return str(path)
 
 
@@ -54,7 +54,9 @@ def test_a_hundred_replays_deliver_every_frame_and_last_event(graph, short, expe
 
 
 def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, starter):
-    source = dronewatch.simulator_source("elrs_flrc_1000hz generic_triplet_hopper", duration=100)
+    source = dronewatch.simulator_source(
+        "elrs_flrc_1000hz:snr=14 generic_triplet_hopper:snr=26", duration=100
+    )
     monitor = dronewatch.monitor(site=str(tmp_path / "site"))
     running = graph(source, monitor)
     records, named = running.collect(monitor, "detections"), threading.Event()

@@ -28,7 +28,7 @@ def spectrograms(frames, tmp_path_factory):
         for label, link in ("<b>ü & co", "generic_ofdm_narrow"), ("two", "generic_triplet_hopper"):
             (root / split / label).mkdir(parents=True)
             for seed in seeds:
-                for n, frame in enumerate(frames(3, link, "bluetooth_audio", seed=seed)):
+                for n, frame in enumerate(frames(3, link, "bluetooth_audio:snr=10", seed=seed)):
                     image = frame.levels * rng.uniform(2, 4) + rng.uniform(60, 80)
                     np.save(
                         root / split / label / f"{seed}_{n}.npy",

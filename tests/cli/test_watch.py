@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -111,3 +112,34 @@ def test_a_recording_shorter_than_a_frame_is_reported(command, tmp_path):
     (tmp_path / "brief.cf32").write_bytes(bytes(800))
     done = command.attempt("classify", tmp_path / "brief.cf32", "--rate", "20e6")
     assert "a frame takes 1048576 samples, and it has at most 100" in done.stderr
+
+
+def test_a_signal_stops_it_though_nobody_reads_its_output(command, recording):
+    line = command.line("watch", *[recording] * 50, "--frames", "-")
+    with subprocess.Popen(line, stdout=subprocess.PIPE, pipesize=4096, bufsize=0) as process:
+        threads = Path(f"/proc/{process.pid}/task")
+        while not any("pipe_write" in one.read_text() for one in threads.glob("*/wchan")):
+            assert process.poll() is None
+        process.terminate()
+        assert process.wait(60) == 0
+
+
+def test_duration_ends_it_though_the_pipe_stays_open(command):
+    options = "--rate=20e6", "--format=cs8", f"--duration={FRAME / 20e6}", "--frames=-"
+    line = command.line("watch", "-", *options)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(bytes(2 * FRAME))
+        process.stdin.flush()
+        assert process.wait(60) == 0
+        assert json.loads(process.stdout.read())["sample_start"] == 0
+
+
+def test_a_recording_joins_the_pool_once_under_any_name(command, recording, tmp_path):
+    site = "--site", tmp_path / "site"
+    command("classify", recording, *site)
+    pooled = Site(tmp_path / "site").pool_size
+    link = tmp_path / os.fsdecode(b"caf\xe9.cf32")
+    link.symlink_to(recording.with_suffix(".sigmf-data"))
+    events = command("watch", link, "--rate=20e6", "--min-size=1000", *site)
+    assert events[0]["source"].endswith("caf\\xe9.cf32")
+    assert Site(tmp_path / "site").pool_size == pooled > 0

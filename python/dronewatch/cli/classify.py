@@ -1,12 +1,15 @@
 """`dronewatch classify`: a record for each frame, without GNU Radio."""
 
 import itertools
+import logging
 import sys
 from typing import Annotated
 
 import typer
 
 from dronewatch.cli.options import Channel, Format, Freq, ModelOption, Rate, SiteOption
+
+log = logging.getLogger(__name__)
 
 
 def classify(
@@ -33,8 +36,11 @@ def classify(
     frames = [read_frames(source, loaded.geometry, hints) for source in expand_folders(inputs)]
     pool = Site.open_or_start(site, model) if site else None
     line = readable_line if sys.stdout.isatty() else json_line
+    record = None
     for frame in itertools.chain(*frames):
         record, unknowns = records.classify(frame, loaded)
         if pool and unknowns:
             pool.add(unknowns)
         print(line(record), flush=True)
+    if record is None:
+        log.warning("There is no result: the input was shorter than a frame.")

@@ -43,14 +43,20 @@ def train(
     from rich.console import Console
     from rich.progress import track
 
+    from dronewatch.frames.frame import as_text
     from dronewatch.model import MANIFEST, STARTER, Model
     from dronewatch.recordings import Hints
+    from dronewatch.site import is_site
     from dronewatch.training.dataset import find_clips
     from dronewatch.training.trainer import train_model
 
     taken = out.exists() and not (out.is_dir() and not any(out.iterdir()))
     if taken and not (out / MANIFEST).is_file():
         raise DronewatchError(f"{out} exists and is not a model. Give --out a new or empty folder.")
+    if taken and is_site(out.resolve().parent.parent):
+        raise DronewatchError(
+            f"{out} is a site's version, which never changes. Choose another --out."
+        )
     if taken and not force:
         raise DronewatchError(f"{out} already holds a model. Add --force to replace it.")
     given = {"fft": fft, "average": average, "rows": rows}
@@ -61,7 +67,7 @@ def train(
     shown = track(
         clips, "Reading", console=console, transient=True, disable=not console.is_terminal
     )
-    name = dataset.resolve().name
+    name = as_text(dataset.resolve().name)
     model = train_model(
         shown, geometry, Model.load(STARTER).networks, accept, f"the data set {name}"
     )

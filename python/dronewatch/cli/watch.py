@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +39,8 @@ def watch(
     antenna: Annotated[str | None, typer.Option(help="Such as RX2.", rich_help_panel=RADIO)] = None,
 ) -> None:
     """Listen to a radio or to recordings, and report each link that appears or goes."""
+    # Until the flowgraph runs there is nothing to tidy, and an exception would break an import.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # GNU Radio logs to stdout unless told otherwise, and stdout is for events.
     os.environ["GR_CONF_LOG_LOG_FILE"] = "stderr"
     try:
@@ -67,35 +70,44 @@ def watch(
     else:
         recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
         rate = recordings[0].rate
-    if frames:
-        _check_replaceable(frames)
+    frames_to_stdout = frames is not None and _is_stdout(frames)
+    if frames and not frames_to_stdout:
+        _check_replaceable(frames, site)
 
     if live:
         source = radios.open_radio(inputs[0], rate, freq, gain, antenna)
     else:
-        source = blocks.recording_source(recordings)
+        source = blocks.recording_source(recordings, duration=duration or 0)
     monitor = blocks.monitor(rate, freq or 0, str(model or ""), str(site or ""), min_size)
-    graph = headless.Flowgraph(
-        source, monitor, None if duration is None else round(duration * rate)
-    )
-    graph.write("events", blocks.json_sink(readable=sys.stdout.isatty()))
-    if frames:
-        frames.write_bytes(b"")
-        graph.write("detections", blocks.json_sink(str(frames)))
     if live:
         monitor.framer.name_source(inputs[0])
+    graph = headless.Flowgraph(source, monitor)
+    printed = "detections" if frames_to_stdout else "events"
+    graph.write(printed, blocks.json_sink(readable=sys.stdout.isatty()))
+    if frames and not frames_to_stdout:
+        frames.write_bytes(b"")
+        graph.write("detections", blocks.json_sink(str(frames)))
     if not site:
         log.info("Unknowns are not pooled or learned. Add --site DIR to turn that on.")
-    if not graph.supervise(live):
-        raise typer.Exit(1)
+    code = graph.run(None if duration is None else round(duration * rate))
+    if not code and monitor.framer.samples_seen < geometry.samples:
+        log.warning(
+            "There is no result: the input was shorter than a frame of %.3g s.",
+            geometry.samples / rate,
+        )
+    raise typer.Exit(code)
 
 
-def _check_replaceable(path: Path) -> None:
+def _is_stdout(path: Path) -> bool:
+    return str(path) == "-" or (path.exists() and os.path.samestat(path.stat(), os.fstat(1)))
+
+
+def _check_replaceable(path: Path, site: Path | None) -> None:
     if path.is_file():
         with path.open("rb") as file:
             if not b'{"detections": '.startswith(file.read(15)):
                 raise DronewatchError(
                     f"{path} exists and does not hold frame records. Give --frames another name."
                 )
-    elif not path.parent.is_dir():
+    elif not path.parent.is_dir() and path.parent != site:
         raise DronewatchError(f"There is no folder {path.parent} for --frames. Make it first.")

@@ -1,5 +1,6 @@
 """A frame, and where it came from."""
 
+import os
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -8,6 +9,11 @@ from dronewatch.frames.noise import Levels
 
 # A clock that reads earlier than 2001 counts from a start, not from 1970.
 EARLIEST_UTC = 1e9
+
+
+def as_text(file_name: str) -> str:
+    """A name in another encoding than UTF-8 is not text that PMT or JSON can carry."""
+    return os.fsencode(file_name).decode(errors="backslashreplace")
 
 
 class Box(Protocol):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dronewatch.frames.frame import Frame, Origin
+from dronewatch.frames.frame import Frame, Origin, as_text
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.recordings import Capture, Recording
@@ -25,7 +25,9 @@ class Run:
     @classmethod
     def of(cls, recording: Recording, capture: Capture) -> "Run":
         time = capture.sample_start / recording.rate if capture.time is None else capture.time
-        return cls(recording.source, capture.sample_start, time, recording.rate, capture.freq)
+        return cls(
+            as_text(recording.source), capture.sample_start, time, recording.rate, capture.freq
+        )
 
     def time_at(self, sample: int) -> float:
         return self.time + (sample - self.sample_start) / self.rate_hz

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import Frame, Origin
+from dronewatch.frames.frame import Frame, Origin, as_text
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import MAX_SIDE, MIN_SIDE, Geometry
 from dronewatch.frames.noise import levels_from_image
@@ -22,8 +22,7 @@ def is_spectrogram(source: str) -> bool:
 
 def find_inputs(folder: Path) -> list[Path]:
     """The recordings and spectrograms in a folder and below it."""
-    visible = (path for path in folder.rglob("*") if not path.name.startswith("."))
-    return sorted([*find_recordings(folder), *(p for p in visible if is_spectrogram(p.name))])
+    return find_recordings(folder, also=(".npy",))
 
 
 def expand_folders(sources: Iterable[str]) -> Iterator[str]:
@@ -47,15 +46,19 @@ def read_frames(source: str, geometry: Geometry, hints: Hints) -> Iterator[Frame
 def open_checked(source: str, geometry: Geometry, hints: Hints) -> Recording:
     recording = open_recording(source, hints)
     geometry.check_rate(recording.rate, source)
+    warn_if_short(recording, geometry)
+    return recording
+
+
+def warn_if_short(recording: Recording, geometry: Geometry) -> None:
     counts = [capture.sample_count for capture in recording.captures]
     if all(count is not None and count < geometry.samples for count in counts):
         log.warning(
             "%s gives no result: a frame takes %d samples, and it has at most %d in a row.",
-            source,
+            recording.source,
             geometry.samples,
             max(filter(None, counts)),
         )
-    return recording
 
 
 def recording_frames(recording: Recording, geometry: Geometry) -> Iterator[Frame]:
@@ -66,7 +69,7 @@ def recording_frames(recording: Recording, geometry: Geometry) -> Iterator[Frame
 
 
 def _spectrogram_frames(source: str, geometry: Geometry) -> Iterator[Frame]:
-    yield Frame(Origin(source), levels_from_image(load_image(source), geometry.average))
+    yield Frame(Origin(as_text(source)), levels_from_image(load_image(source), geometry.average))
 
 
 def _check_size(source: str, geometry: Geometry) -> None:

@@ -26,10 +26,10 @@ _SUFFIXES = (
 )
 
 
-def find_recordings(folder: Path) -> list[Path]:
-    """One path for each recording in a folder and below it, sorted."""
+def find_recordings(folder: Path, also: tuple[str, ...] = ()) -> list[Path]:
+    """One path for each recording in a folder and below it, and each file that ends in `also`."""
     with errors_naming(str(folder)):
-        found = {path for path in _visible_files(folder) if _is_recording(path)}
+        found = {path for path in _visible_files(folder) if _is_recording(path, also)}
     for meta_path in [path for path in found if path.suffix.lower() == META]:
         found.discard(_samples_of(meta_path))
     return sorted(found)
@@ -48,8 +48,8 @@ def _visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]
             yield path
 
 
-def _is_recording(path: Path) -> bool:
-    if path.name.lower().endswith(_SUFFIXES):
+def _is_recording(path: Path, also: tuple[str, ...]) -> bool:
+    if path.name.lower().endswith(_SUFFIXES + also):
         return True
     if path.suffix in (DETACHED, ".npy"):
         return False

@@ -14,7 +14,8 @@ from dronewatch.gate import Embeddings, Numbers
 
 UNCLEAR = -1
 NEIGHBOURS = 16
-SURE, PLAUSIBLE, SHARED = 0.8, 0.3, 0.3
+# Shares of an emitter's lookalikes: under its own label, twice; then of the others, standing by.
+SURE, PLAUSIBLE, SHARED = 0.8, 0.3, 0.2
 # In the encoder's units: what lies further off than this is no lookalike.
 REACH = 0.5
 
@@ -32,14 +33,20 @@ def attribute(seen: Sightings, background: int) -> Numbers:
     """Each emitter's class: its label, `background`, or UNCLEAR."""
     neighbours, weights, alone = _lookalikes(seen)
     alike = seen.labels[neighbours] == seen.labels[:, None]
+
+    def around(values: np.ndarray) -> np.ndarray:
+        return (weights * values[neighbours]).sum(axis=1)
+
     own = (weights * alike).sum(axis=1)
     # Among a few labels, a handful of neighbours agree by chance; theirs do not as well.
-    own = np.minimum(own, (weights * own[neighbours]).sum(axis=1) + 0.1)
+    own = np.minimum(own, around(around(own)) + 0.1)
     drone_free = seen.labels == background
     sure = (own > SURE) & ~drone_free & ~alone
     explained = np.isin(seen.frames, seen.frames[sure])
     bystander = drone_free | (explained & ~sure)
-    shared = (weights * (bystander[neighbours] & ~alike)).sum(axis=1) > SHARED
+    elsewhere = around((weights * ~alike).sum(axis=1))
+    standing_by = around((weights * (bystander[neighbours] & ~alike)).sum(axis=1))
+    shared = ~sure & (elsewhere > 1 - SURE) & (standing_by > SHARED * elsewhere)
 
     # Two links may look alike. Then neither is sure, but each is all that its frames hold.
     plausible = ~explained & ~shared & ((own > PLAUSIBLE) | alone)

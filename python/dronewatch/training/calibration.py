@@ -45,7 +45,7 @@ def fit_gate(seen: Sightings, classes: Numbers, background: int, accept: float) 
 
 
 def _threshold(distances: NDArray[np.float64], accept: float) -> float:
-    """From a log-normal fitted to the bulk, because the far tail is mislabelled and spoilt frames."""
+    """From a log-normal fitted to the bulk, because the far tail is spoilt frames."""
     steps = NormalDist().inv_cdf(accept) / NormalDist().inv_cdf(0.75)
     quartiles = np.quantile(distances, [0.5, 0.75]) + 1e-6 if len(distances) else STEADIEST
     fitted = (median * (upper / median) ** steps for median, upper in (quartiles, STEADIEST))

@@ -9,17 +9,17 @@ import numpy as np
 from pydantic import ValidationError
 
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import Frame, Origin
+from dronewatch.frames.frame import Frame, Origin, as_text
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import (
     find_inputs,
     is_spectrogram,
     load_image,
-    open_checked,
     read_frames,
     recording_frames,
+    warn_if_short,
 )
-from dronewatch.recordings import Annotation, Hints, open_recording
+from dronewatch.recordings import Annotation, Hints, Recording, open_recording
 from dronewatch.separation.separator import Emitters
 from dronewatch.training.retuning import retuned
 
@@ -51,26 +51,28 @@ def find_clips(dataset: Path, sizes: dict[str, int], hints: Hints) -> tuple[list
     sources = list(map(str, paths))
     if is_spectrogram(sources[0]):
         rows, columns = load_image(sources[0]).shape
-        geometry = _geometry(
-            {"average": IMAGE_AVERAGE, **sizes, "fft": columns, "rows": rows}, None
-        )
+        geometry = _geometry({"average": IMAGE_AVERAGE, "fft": columns, "rows": rows} | sizes, None)
         frames = (read_frames(source, geometry, hints) for source in sources)
         return list(map(Clip, frames, labels)), geometry
 
-    geometry = _geometry(sizes, open_recording(sources[0], hints).rate)
-    for source in sources:
-        if not geometry.suits(rate := open_recording(source, hints).rate):
+    recordings = [open_recording(source, hints) for source in sources]
+    geometry = _geometry(sizes, recordings[0].rate)
+    for source, recording in zip(sources, recordings, strict=True):
+        if not geometry.suits(rate := recording.rate):
             raise DronewatchError(
                 f"{source} has a sample rate of {rate:g}, but {sources[0]} has {geometry.rate:g}."
                 " Train on recordings of one rate."
             )
-    recordings = [open_checked(source, geometry, hints) for source in sources]
+    if all(_frame_count(recording, geometry) == 0 for recording in recordings):
+        raise DronewatchError(
+            f"No recording is as long as a frame of {geometry.samples} samples. Make the frame"
+            " smaller with --fft, --average and --rows."
+        )
     frame_counts = Counter[str]()
     for recording, label in zip(recordings, labels, strict=True):
+        warn_if_short(recording, geometry)
         if isinstance(label, str):
-            frame_counts[label] += sum(
-                (c.sample_count or 0) // geometry.samples for c in recording.captures
-            )
+            frame_counts[label] += _frame_count(recording, geometry)
     clips = []
     for recording, label in zip(recordings, labels, strict=True):
         offsets = RETUNINGS if isinstance(label, str) and frame_counts[label] < SCARCE else ()
@@ -121,6 +123,10 @@ def _find_files(dataset: Path) -> list[Path]:
     return paths
 
 
+def _frame_count(recording: Recording, geometry: Geometry) -> int:
+    return sum((one.sample_count or 0) // geometry.samples for one in recording.captures)
+
+
 def _geometry(sizes: dict[str, int], rate: float | None) -> Geometry:
     try:
         return Geometry(**sizes, rate=rate)
@@ -141,4 +147,4 @@ def _labels(path: Path, dataset: Path, hints: Hints) -> str | Sequence[Annotatio
 
 
 def _label(name: str) -> str:
-    return BACKGROUND if name.casefold() == BACKGROUND else name
+    return BACKGROUND if name.casefold() == BACKGROUND else as_text(name)

@@ -5,6 +5,7 @@ from typing import Any
 import pmt
 from gnuradio.dronewatch._base import MessageBlock
 
+from dronewatch.errors import DronewatchError
 from dronewatch.lines import json_line, readable_line
 
 
@@ -21,5 +22,9 @@ class json_sink(MessageBlock):
             line = self._line(dict(pmt.to_python(message)))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
-        self._file.write(line + "\n")
-        self._file.flush()
+        try:
+            print(line, file=self._file, flush=True)
+        except OSError as error:
+            raise DronewatchError(
+                f"Cannot write to {self._file.name}: {error.strerror}."
+            ) from error

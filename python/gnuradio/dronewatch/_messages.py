@@ -15,7 +15,7 @@ _U8_VECTOR = struct.Struct(">2sI2s")
 
 def unknown_to_pdu(unknown: Unknown) -> Any:
     head = _U8_VECTOR.pack(b"\x0a\x00", unknown.view.size, b"\x01\x00")
-    metadata = pmt.to_pmt(unknown.heard | {"embedding": unknown.embedding})
+    metadata = pmt.to_pmt(unknown.heard | {"embedding": unknown.embedding, "frame": unknown.frame})
     return pmt.cons(metadata, pmt.deserialize_str(head + unknown.view.tobytes()))
 
 
@@ -27,4 +27,4 @@ def unknown_from_pdu(pdu: Any, dimensions: int) -> Unknown:
     if not np.isfinite(embedding).all():
         raise ValueError("not finite")
     view = np.frombuffer(pmt.serialize_str(pmt.cdr(pdu))[_U8_VECTOR.size :], np.uint8)
-    return Unknown(embedding, view.reshape(-1, VIEW_COLUMNS), heard)
+    return Unknown(embedding, view.reshape(-1, VIEW_COLUMNS), int(heard.pop("frame")), heard)

@@ -14,6 +14,8 @@ from dronewatch.errors import DronewatchError
 LENGTH, HEADER = pmt.intern("packet_len"), pmt.intern("frame")
 # Room for a few packets, so that one passes in one call.
 BUFFER_BYTES = 1 << 20
+# A writer learns that its reader has ended only from a full buffer, so no packet is tiny.
+SMALLEST_PACKET = BUFFER_BYTES // 16
 
 
 class Packet(NamedTuple):
@@ -26,6 +28,7 @@ def pack(arrays: Iterable[np.ndarray]) -> NDArray[np.uint8]:
     buffer = io.BytesIO()
     for array in arrays:
         np.lib.format.write_array(buffer, array, allow_pickle=False)
+    buffer.write(bytes(max(SMALLEST_PACKET - buffer.tell(), 0)))
     return np.frombuffer(buffer.getbuffer(), np.uint8)
 
 

@@ -20,23 +20,28 @@ Pieces = Iterator[Run | NDArray[np.complex64]]
 
 
 class Source(Block):
-    def __init__(self, pieces: Pieces) -> None:
+    def __init__(self, pieces: Pieces, duration: float) -> None:
         super().__init__(out_sig=[np.complex64])
         self.set_min_output_buffer(0, SOURCE_BUFFER)
         self._pieces = pieces
         self._unsent = np.empty(0, np.complex64)
         self._run: Run | None = None
+        self._rate = 1.0
+        self._seconds_left = duration or math.inf
 
     def step(self, *ports: np.ndarray) -> int:
         (output,) = ports
+        if self._seconds_left * self._rate < 0.5:
+            return WORK_DONE
         if not len(self._unsent):
             piece = next(self._pieces, None)
             while isinstance(piece, Run):
-                self._run, piece = piece, next(self._pieces, None)
+                self._run, self._rate, piece = piece, piece.rate_hz, next(self._pieces, None)
             if piece is None:
                 return WORK_DONE
             self._unsent = piece
-        count = min(len(output), len(self._unsent))
+        count = round(min(len(output), len(self._unsent), self._seconds_left * self._rate))
+        self._seconds_left -= count / self._rate
         if count and self._run:
             self._tag(self._run)
             self._run = None
@@ -56,7 +61,7 @@ class Source(Block):
 
 
 class recording_source(Source):
-    """Plays one recording, or several in turn. The other parameters supply what they do not say."""
+    """Plays one recording, or several in turn. Rate, frequency and format supply what they omit."""
 
     def __init__(
         self,
@@ -64,14 +69,14 @@ class recording_source(Source):
         samp_rate: float = 0.0,
         center_freq: float = 0.0,
         format: str = "",
+        duration: float = 0.0,
     ) -> None:
         hints = Hints(samp_rate or None, center_freq or None, format or None)
         listed = [recordings] if isinstance(recordings, str) else recordings
         if not all(listed):
             raise DronewatchError("The recording source has no file. Name a recording to play.")
-        super().__init__(
-            _play([open_recording(r, hints) if isinstance(r, str) else r for r in listed])
-        )
+        opened = [open_recording(one, hints) if isinstance(one, str) else one for one in listed]
+        super().__init__(_play(opened), duration)
 
 
 class simulator_source(Source):
@@ -91,7 +96,7 @@ class simulator_source(Source):
         if clutter:
             transmitters += simulator.clutter(np.random.default_rng(seed), center_freq, samp_rate)
         air = simulator.Air(transmitters, rate=samp_rate, freq=center_freq, seed=seed)
-        super().__init__(_simulate(air, round(duration * samp_rate) if duration else math.inf))
+        super().__init__(_simulate(air), duration)
 
 
 def _play(recordings: list[Recording]) -> Pieces:
@@ -101,7 +106,7 @@ def _play(recordings: list[Recording]) -> Pieces:
             yield from recording.chunks(capture)
 
 
-def _simulate(air: simulator.Air, samples: float) -> Pieces:
+def _simulate(air: simulator.Air) -> Pieces:
     yield Run("simulator", 0, 0.0, air.rate, air.freq)
-    while air.position < samples:
-        yield air.read(int(min(SOURCE_BUFFER // 2, samples - air.position)))[0]
+    while True:
+        yield air.read(SOURCE_BUFFER // 2)[0]
