@@ -25,6 +25,11 @@ parameters:
   options: ['', cf32, cs16, cs8, cu8]
   option_labels: [From the file, cf32, cs16, cs8, cu8]
   hide: part
+- id: duration
+  label: Duration (s)
+  dtype: real
+  default: 0
+  hide: part
 
 outputs:
 - label: out
@@ -34,10 +39,11 @@ outputs:
 asserts:
 - ${ samp_rate >= 0 }
 - ${ center_freq >= 0 }
+- ${ duration >= 0 }
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.recording_source(${path}, ${samp_rate}, ${center_freq}, ${sample_format})
+  make: dronewatch.recording_source(${path}, ${samp_rate}, ${center_freq}, ${sample_format}, ${duration})
 
 documentation: |-
   Plays a recording once, as fast as the flowgraph takes it: SigMF, I/Q WAV, a File Meta Sink's file, or headerless samples.
@@ -47,5 +53,7 @@ documentation: |-
   File: the recording. For SigMF, either of its two files.
 
   Sample Rate, Centre Frequency, Sample Type: needed only where the file does not say. 0 means not given.
+
+  Duration: how much to play. 0 means all.
 
 file_format: 1

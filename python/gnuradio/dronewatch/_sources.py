@@ -26,7 +26,7 @@ class Source(Block):
         self._pieces = pieces
         self._unsent = np.empty(0, np.complex64)
         self._run: Run | None = None
-        self._rate = 1.0
+        self._rate = math.inf  # until the first run says
         self._seconds_left = duration or math.inf
 
     def step(self, *ports: np.ndarray) -> int:
