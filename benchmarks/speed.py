@@ -20,13 +20,19 @@ from dronewatch.frames.geometry import Geometry
 from dronewatch.simulator import Air, Transmitter
 
 RATE, GEOMETRY = 20e6, Geometry()
-FRAMES_PER_LINK, RUNS = 40, 5
+FRAMES_PER_LINK, RUNS = 40, 9
 LINKS = "ocusync_video_10mhz", "elrs_flrc_1000hz", "ocusync_control_mini4", "frsky_d16_fcc"
 BUFFER_SAMPLES = 1 << 19
 
 
 def whole_chain(path: Path) -> list[Any]:
     return [dronewatch.recording_source(str(path), RATE), dronewatch.monitor(RATE)]
+
+
+def whole_chain_from_stock_source(path: Path) -> list[Any]:
+    source = blocks.file_source(gr.sizeof_gr_complex, str(path))
+    source.set_min_output_buffer(0, 4 * BUFFER_SAMPLES)
+    return [source, dronewatch.monitor(RATE)]
 
 
 def framer_alone(path: Path) -> list[Any]:
@@ -57,7 +63,9 @@ def seconds(build: Callable[[Path], list[Any]], path: Path) -> tuple[float, floa
 
 
 def main() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    core = min(os.sched_getaffinity(0))
+    for thread in Path("/proc/self/task").iterdir():
+        os.sched_setaffinity(int(thread.name), {core})
     samples = len(LINKS) * FRAMES_PER_LINK * GEOMETRY.samples
     table = Table("One core", "MS/s of wall time", "MS/s of CPU time", "Times real time")
     with tempfile.TemporaryDirectory() as folder:
@@ -69,7 +77,7 @@ def main() -> None:
                 )
                 for _ in range(FRAMES_PER_LINK):
                     air.read(GEOMETRY.samples)[0].tofile(file)
-        for build in whole_chain, framer_alone, stock_spectrogram:
+        for build in whole_chain, whole_chain_from_stock_source, framer_alone, stock_spectrogram:
             runs = [seconds(build, path) for _ in range(RUNS)]
             wall, cpu = (samples / statistics.median(times) for times in zip(*runs, strict=True))
             name = build.__name__.replace("_", " ")

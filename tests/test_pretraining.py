@@ -34,6 +34,6 @@ def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path):
 def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter):
     networks = pretrain(tmp_path, Effort(4, 1, 40, 1, 2))
     (frame,) = frames(1, "elrs_flrc_500hz")
-    assert separate(frame.levels, 8, networks.grouper).views.shape[1:] == (512, 65)
+    assert separate(frame.levels, 8, networks).views.shape[1:] == (512, 65)
     assert np.isfinite(networks.embed(starter.separate(frame.levels).views)).all()
     assert b"encoder.py" not in networks.encoder

@@ -21,6 +21,7 @@ NEIGHBOURS = 3
 # A class of few examples would be punished for its rarer modes, so it gets fewer neighbours.
 EXAMPLES_PER_NEIGHBOUR = 12
 MAX_EXAMPLES = 1000
+BATCH = 8  # queries that share one pass over the examples
 
 
 @dataclass(frozen=True)
@@ -61,32 +62,39 @@ class Gate:
 
     @functools.cached_property
     def _points(self) -> Embeddings:
-        return self.whiten(self.examples)
+        """One row for each dimension, so that the inner loop runs along memory."""
+        return np.ascontiguousarray(self.whiten(self.examples).T)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _distances(queries: Embeddings, points: Embeddings, counts: Numbers) -> NDArray[np.float32]:
-    distances = np.zeros((len(queries), len(counts)), np.float32)
-    nearest = np.empty(NEIGHBOURS, np.float32)
-    for row, query in enumerate(queries):
-        start = 0
-        for column, count in enumerate(counts):
-            neighbours = min(max(count // EXAMPLES_PER_NEIGHBOUR, 1), NEIGHBOURS)
-            nearest[:] = 1e30
-            for index in range(start, start + count):
-                square = np.float32(0)
-                for axis in range(len(query)):
-                    square += (query[axis] - points[index, axis]) ** 2
-                if square < nearest[neighbours - 1]:
-                    for rank in range(neighbours):
-                        nearest[rank], square = (
-                            min(nearest[rank], square),
-                            max(nearest[rank], square),
-                        )
-            for rank in range(neighbours):
-                distances[row, column] += np.sqrt(nearest[rank]) / neighbours
-            start += count
+    distances = np.empty((len(queries), len(counts)), np.float32)
+    start = 0
+    for column, count in enumerate(counts):
+        neighbours = min(max(count // EXAMPLES_PER_NEIGHBOUR, 1), NEIGHBOURS)
+        for first in range(0, len(queries), BATCH):
+            batch = queries[first : first + BATCH]
+            squares = np.zeros((len(batch), count), np.float32)
+            for axis in range(len(points)):
+                line = points[axis, start : start + count]
+                for row in range(len(batch)):
+                    total, place = squares[row], batch[row, axis]
+                    for index in range(count):
+                        total[index] += (line[index] - place) * (line[index] - place)
+            for row in range(len(batch)):
+                distances[first + row, column] = _mean_of_nearest(squares[row], neighbours)
+        start += count
     return distances
+
+
+@njit(cache=True, fastmath=True)
+def _mean_of_nearest(squares: NDArray[np.float32], neighbours: int) -> float:
+    nearest = np.full(neighbours, 1e30, np.float32)
+    for square in squares:
+        if square < nearest[-1]:
+            for rank in range(neighbours):
+                nearest[rank], square = min(nearest[rank], square), max(nearest[rank], square)
+    return np.sqrt(nearest).sum() / neighbours
 
 
 def thin(items: np.ndarray, most: int) -> np.ndarray:

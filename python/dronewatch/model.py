@@ -54,7 +54,7 @@ class Model:
     provenance: list[str]
 
     def separate(self, levels: Levels) -> Emitters:
-        return separate(levels, self.geometry.average, self.networks.grouper)
+        return separate(levels, self.geometry.average, self.networks)
 
     def embed(self, views: NDArray[np.uint8]) -> Embeddings:
         return self.networks.embed(views)
@@ -65,9 +65,7 @@ class Model:
         noise = np.random.default_rng(0).standard_normal(2 * small.samples, np.float32)
         noise[: small.samples // 4] += 3
         for levels in Spectrogram(small).feed(noise.view(np.complex64)):
-            self.gate.judge(
-                self.embed(separate(levels, small.average, self.networks.grouper).views)
-            )
+            self.gate.judge(self.embed(separate(levels, small.average, self.networks).views))
 
     @classmethod
     def load(cls, folder: Path | str) -> "Model":

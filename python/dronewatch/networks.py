@@ -16,15 +16,23 @@ class Networks:
     encoder: bytes
     weights: bytes  # an .npz of both networks' PyTorch state, for training to go on from
 
+    @functools.cached_property
+    def grouping(self) -> onnxruntime.InferenceSession:
+        return _session(self.grouper)
+
+    @functools.cached_property
+    def _encoding(self) -> onnxruntime.InferenceSession:
+        return _session(self.encoder)
+
     def embed(self, views: NDArray[np.uint8]) -> Embeddings:
-        encoder = session(self.encoder)
+        encoder = self._encoding
         if len(views) == 0:
             return np.empty((0, *encoder.get_outputs()[0].shape[1:]), np.float32)
         return encoder.run(None, {"input": views})[0]
 
 
-@functools.lru_cache(maxsize=4)
-def session(network: bytes) -> onnxruntime.InferenceSession:
+@functools.lru_cache(maxsize=4)  # a site's versions all have the same networks
+def _session(network: bytes) -> onnxruntime.InferenceSession:
     """One thread, because the flowgraph's other blocks need the other cores."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -1,9 +1,9 @@
 import threading
 
-import pmt
 import pytest
 from gnuradio import gr
 from gnuradio.dronewatch._base import MessageBlock
+from gnuradio.dronewatch._messages import record_from_pmt
 
 
 class Collector(MessageBlock):
@@ -12,7 +12,7 @@ class Collector(MessageBlock):
         self.messages = []
 
     def receive(self, message):
-        self.messages.append(pmt.to_python(message))
+        self.messages.append(record_from_pmt(message))
 
 
 class Graph:

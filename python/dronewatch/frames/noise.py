@@ -20,17 +20,21 @@ _STEPS_PER_DB = 4
 
 
 def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
-    """Rows that hold nothing, or a NaN, read as plain noise."""
-    totals = power.sum(axis=1)
-    live = np.isfinite(totals) & (totals > 0)
+    """Works in place. Rows that hold nothing, or a NaN, read as plain noise."""
+    peaks = power.max(axis=1)
+    live = np.isfinite(peaks) & (peaks > 0)
     if not live.all():
-        levels = np.zeros_like(power)
+        power[~live] = 0
         if live.any():
-            levels[live] = levels_from_power(power[live], average)
-        return levels
+            power[live] = levels_from_power(power[live], average)
+        return power
     # Measured from the peak, so that a noiseless signal does not stand on rounding error.
-    decibels = 10 * np.log10(power / power.max() + np.float32(10 ** (-HIGHEST_DB / 10)))
-    return _above_noise(decibels + np.float32(HIGHEST_DB), average)
+    power /= peaks.max()
+    power += np.float32(10 ** (-HIGHEST_DB / 10))
+    decibels = np.log10(power, out=power)
+    decibels *= 10
+    decibels += HIGHEST_DB
+    return _above_noise(decibels, average)
 
 
 def levels_from_image(image: NDArray[np.generic], average: int) -> Levels:
@@ -78,7 +82,7 @@ def band_floor(floors: Levels) -> np.float32:
 
 def _above_noise(decibels: Levels, average: int) -> Levels:
     decibels -= band_floor(column_floors(decibels[:: max(1, len(decibels) // 100)], average))
-    return np.clip(decibels, LOWEST_DB, HIGHEST_DB, out=decibels)
+    return np.minimum(np.maximum(decibels, LOWEST_DB, out=decibels), HIGHEST_DB, out=decibels)
 
 
 @njit(cache=True, nogil=True, fastmath=True)

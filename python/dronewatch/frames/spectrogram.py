@@ -59,9 +59,8 @@ class Spectrogram:
                 spectra = self._spectra[: (offset + count) // fft]
                 _add_power(spectra, self._power, self.filled // fft - len(spectra), average)
             if self.filled == frame:
-                levels = levels_from_power(np.fft.fftshift(self._power, axes=1), average)
-                self.reset()
-                yield levels
+                power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
+                yield levels_from_power(power, average)
 
 
 @njit(cache=True, nogil=True)
@@ -82,8 +81,16 @@ def _apply_window(
 def _add_power(
     spectra: NDArray[np.float32], power: NDArray[np.float32], first: int, average: int
 ) -> None:
+    """Negative frequencies go first."""
+    negative = power.shape[1] // 2
     for index in range(len(spectra)):
         spectrum, row = spectra[index], power[(first + index) // average]
-        for column in range(len(row)):
-            real, imaginary = spectrum[2 * column], spectrum[2 * column + 1]
-            row[column] += real * real + imaginary * imaginary
+        _add_squares(spectrum[len(spectrum) - 2 * negative :], row[:negative])
+        _add_squares(spectrum, row[negative:])
+
+
+@njit(cache=True, inline="always")
+def _add_squares(pairs: NDArray[np.float32], totals: NDArray[np.float32]) -> None:
+    for index in range(len(totals)):
+        real, imaginary = pairs[2 * index], pairs[2 * index + 1]
+        totals[index] += real * real + imaginary * imaginary

@@ -28,7 +28,9 @@ def flatten(levels: Levels, average: int) -> Power:
     floor = np.where(smooth - band > RIPPLE_DB, band, np.maximum(smooth, spurs))
     # Splatter does not roll off with the noise, so a floor that followed it down would lift it.
     floor = np.maximum(floor, band)
-    power = np.exp((levels - floor.astype(np.float32)) * np.float32(math.log(10) / 10))
+    power = levels - floor.astype(np.float32)
+    power *= math.log(10) / 10
+    np.exp(power, out=power)
     segment_spread = spread_db(max(1, average * levels.shape[1] // SEGMENTS // 2))
     _level_rows(power, 10 ** (0.25 * segment_spread))
     return power

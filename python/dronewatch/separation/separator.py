@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from dronewatch.frames.noise import Levels, spread_db
-from dronewatch.networks import session
+from dronewatch.networks import Networks
 from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, find_bursts
 from dronewatch.separation.floor import flatten
 from dronewatch.separation.trains import Trains, chain
@@ -26,11 +26,11 @@ class Emitters(NamedTuple):
     owners: NDArray[np.int64]  # each box's emitter
 
 
-def separate(levels: Levels, average: int, grouper: bytes) -> Emitters:
+def separate(levels: Levels, average: int, networks: Networks) -> Emitters:
     power = flatten(levels, average)
     bursts = find_bursts(power, average, spread_db(average))
     trains, membership = chain(bursts, power.shape)
-    senders = group(trains, grouper)
+    senders = group(trains, networks)
     owners = np.append(senders, NOBODY)[membership]
     pixels = owner_map((len(power), power.shape[1]), bursts, owners)
 
@@ -47,12 +47,12 @@ def separate(levels: Levels, average: int, grouper: bytes) -> Emitters:
     return Emitters(views, snr_db.astype(np.float32), boxes, owners)
 
 
-def group(trains: Trains, grouper: bytes) -> NDArray[np.int64]:
+def group(trains: Trains, networks: Networks) -> NDArray[np.int64]:
     """Each train's emitter, numbered from the strongest, or NOBODY for a by-product."""
     senders = np.full(len(trains), NOBODY)
     if len(trains) == 0:
         return senders
-    (real,), (same,) = session(grouper).run(None, {"input": trains[None]})
+    (real,), (same,) = networks.grouping.run(None, {"input": trains[None]})
     kept = np.flatnonzero(real > 0)
     clusters = np.zeros(len(kept), int)
     if len(kept) > 1:

@@ -25,6 +25,7 @@ HOP, EDGE, LENGTH, INTERVAL = range(SPECTRUM_COLUMNS, SPECTRUM_COLUMNS + 4)
 RHYTHM = INTERVAL + 1
 VIEW_COLUMNS = RHYTHM + 1
 STEPS_PER_DB = 2
+_STEPS_PER_OCTAVE = STEPS_PER_DB * 10 * math.log10(2)
 _ONE_SIDE = np.concatenate([np.arange(1.0, 8.0), np.geomspace(8, 320, 23)])
 COLUMN_EDGES = np.concatenate([-_ONE_SIDE[::-1], [0.0], _ONE_SIDE])
 NOBODY = -1
@@ -141,7 +142,7 @@ def _resample(
             above = running[whole] + (place - whole) * (running[whole + 1] - running[whole])
             mean = (above - below) / (edges[cell + 1] - edges[cell])
             if mean > 1:
-                view[row, cell] = int(STEPS_PER_DB * 10 * math.log10(mean) + 0.5)
+                view[row, cell] = int(_STEPS_PER_OCTAVE * np.log2(np.float32(mean)) + 0.5)
             below = above
         hop = centre - middle
         view[row, HOP] = int(128 + math.copysign(15 * math.log1p(abs(hop)), hop))

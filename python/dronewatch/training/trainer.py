@@ -85,7 +85,7 @@ def _listen(
     for clip in clips:
         labels |= clip.label_names
         for origin, levels in clip.frames:
-            emitters = separate(levels, geometry.average, networks.grouper)
+            emitters = separate(levels, geometry.average, networks)
             its_labels = label_emitters(clip.labels, origin, emitters, geometry)
             embeddings = networks.embed(emitters.views)
             for embedding, view, label in zip(embeddings, emitters.views, its_labels, strict=True):

@@ -2,11 +2,11 @@ from typing import Any
 
 from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import unknown_from_pdu
+from gnuradio.dronewatch._models import shared_model
 
 from dronewatch.defaults import MIN_CLUSTER
 from dronewatch.errors import DronewatchError
 from dronewatch.learner import Learner
-from dronewatch.model import Model
 from dronewatch.site import Site
 
 
@@ -18,7 +18,7 @@ class discovery(MessageBlock):
         if not site:
             raise DronewatchError("Discovery has no site. Name a folder for it to learn into.")
         self._site = Site.open_or_start(site, model)
-        self._dimensions = Model.load(self._site.current).gate.dimensions
+        self._dimensions = shared_model(self._site.current).gate.dimensions
         self._learner = Learner(self._site, min_size, self.fail)
 
     def receive(self, message: Any) -> None:

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pmt
+from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack, unpack
 
 from dronewatch.errors import DronewatchError
-from dronewatch.model import Model
 from dronewatch.separation.separator import Emitters
 from dronewatch.site import Site, is_site, model_folder
 
@@ -24,15 +24,14 @@ class encoder(PacketWriter):
         elif model and is_site(Path(model)):
             self._site = Site(model)
         self._folder = self._site.current if self._site else model_folder(model).absolute()
-        self._model = Model.load(self._folder)
-        self._model.warm_up()
+        self._model = shared_model(self._folder)
         self._reader = PacketReader("separator")
 
     def take(self, items: np.ndarray) -> Packet | None:
         if (packet := self._reader.read(self, items)) is None:
             return None
         if self._site and (folder := self._site.current) != self._folder:
-            self._folder, self._model = folder, Model.load(folder)
+            self._folder, self._model = folder, shared_model(folder)
         emitters = Emitters(*unpack(packet.items, len(Emitters._fields), "separator"))
         if emitters.views.shape[1] != self._model.geometry.rows:
             raise DronewatchError(

@@ -4,11 +4,11 @@ from dataclasses import fields
 import numpy as np
 import pmt
 from gnuradio.dronewatch._base import Block
-from gnuradio.dronewatch._messages import unknown_to_pdu
+from gnuradio.dronewatch._messages import record_to_pmt, unknown_to_pdu
+from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import PacketReader, unpack
 
 from dronewatch.frames.frame import Origin
-from dronewatch.model import Model
 from dronewatch.records import judge
 from dronewatch.separation.separator import Emitters
 
@@ -26,7 +26,7 @@ class gate(Block):
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
         self._reader = PacketReader("encoder")
-        self._load = functools.lru_cache(maxsize=1)(Model.load)
+        self._load = functools.lru_cache(maxsize=1)(shared_model)
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [1]
@@ -38,7 +38,7 @@ class gate(Block):
             origin = Origin(**{field.name: header[field.name] for field in fields(Origin)})
             model = self._load(header["model"])
             record, unknowns = judge(origin, Emitters(*emitters), embeddings, model)
-            self.message_port_pub(DETECTIONS, pmt.to_pmt(record))
+            self.message_port_pub(DETECTIONS, record_to_pmt(record))
             for unknown in unknowns:
                 self.message_port_pub(UNKNOWN, unknown_to_pdu(unknown))
         return 0

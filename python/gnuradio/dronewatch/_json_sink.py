@@ -2,8 +2,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import pmt
 from gnuradio.dronewatch._base import MessageBlock
+from gnuradio.dronewatch._messages import record_from_pmt
 
 from dronewatch.errors import DronewatchError
 from dronewatch.lines import json_line, readable_line
@@ -19,7 +19,7 @@ class json_sink(MessageBlock):
 
     def receive(self, message: Any) -> None:
         try:
-            line = self._line(dict(pmt.to_python(message)))
+            line = self._line(record_from_pmt(message))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
         try:

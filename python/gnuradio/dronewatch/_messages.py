@@ -1,4 +1,4 @@
-"""The PDU that carries one unknown emitter from the gate to the pool."""
+"""Frame records and unknown emitters as PMT messages."""
 
 import struct
 from typing import Any
@@ -6,11 +6,25 @@ from typing import Any
 import numpy as np
 import pmt
 
-from dronewatch.records import Unknown
+from dronewatch.records import Record, Unknown
 from dronewatch.separation.views import VIEW_COLUMNS
 
 # How PMT serialises a vector of bytes. Going this way is forty times faster than `to_pmt`.
 _U8_VECTOR = struct.Struct(">2sI2s")
+
+
+def record_to_pmt(record: Record) -> Any:
+    """Boxes go as one flat vector, because PMT is slow to build a nest of numbers."""
+    flat = [one | {"boxes": np.array(one["boxes"], np.int32)} for one in record["detections"]]
+    return pmt.to_pmt(record | {"detections": flat})
+
+
+def record_from_pmt(message: Any) -> Record:
+    """A frame record or an event, as its JSON would have it."""
+    record = dict(pmt.to_python(message))
+    for detection in record.get("detections", []):
+        detection["boxes"] = np.reshape(detection["boxes"], (-1, 4)).tolist()
+    return record
 
 
 def unknown_to_pdu(unknown: Unknown) -> Any:

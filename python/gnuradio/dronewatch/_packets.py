@@ -1,6 +1,7 @@
 """Tagged streams. A packet's first item carries its length, and a dictionary about its frame."""
 
-import io
+import math
+import struct
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ LENGTH, HEADER = pmt.intern("packet_len"), pmt.intern("frame")
 BUFFER_BYTES = 1 << 20
 # A writer learns that its reader has ended only from a full buffer, so no packet is tiny.
 SMALLEST_PACKET = BUFFER_BYTES // 16
+ARRAY_HEAD = struct.Struct("=cBxx3I")  # type code, rank, shape
 
 
 class Packet(NamedTuple):
@@ -24,20 +26,30 @@ class Packet(NamedTuple):
 
 
 def pack(arrays: Iterable[np.ndarray]) -> NDArray[np.uint8]:
-    """One `.npy` after another, so that port types do not depend on the model."""
-    buffer = io.BytesIO()
+    """Each array after its type and shape, so that port types do not depend on the model."""
+    packet = bytearray()
     for array in arrays:
-        np.lib.format.write_array(buffer, array, allow_pickle=False)
-    buffer.write(bytes(max(SMALLEST_PACKET - buffer.tell(), 0)))
-    return np.frombuffer(buffer.getbuffer(), np.uint8)
+        shape = (*array.shape, 0, 0)[:3]
+        packet += ARRAY_HEAD.pack(array.dtype.char.encode(), array.ndim, *shape)
+        packet += array.tobytes()
+        packet += bytes(-len(packet) % ARRAY_HEAD.size)
+    return np.frombuffer(packet.ljust(SMALLEST_PACKET, b"\0"), np.uint8)
 
 
 def unpack(items: NDArray[np.uint8], count: int, sender: str) -> list[np.ndarray]:
-    buffer = io.BytesIO(items.data)
+    arrays, start = [], 0
     try:
-        return [np.lib.format.read_array(buffer) for _ in range(count)]
-    except ValueError as error:
+        for _ in range(count):
+            code, rank, *shape = ARRAY_HEAD.unpack_from(items.data, start)
+            if rank == 0:
+                raise ValueError("only padding is left")
+            start += ARRAY_HEAD.size
+            flat = np.frombuffer(items, code.decode(), math.prod(shape[:rank]), start)
+            arrays.append(flat.reshape(shape[:rank]))
+            start += flat.nbytes + -flat.nbytes % ARRAY_HEAD.size
+    except (struct.error, TypeError, ValueError) as error:
         raise wrong_input(sender) from error
+    return arrays
 
 
 def wrong_input(sender: str) -> DronewatchError:

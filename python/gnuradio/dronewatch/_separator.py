@@ -1,9 +1,9 @@
 import numpy as np
 import pmt
+from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack
 
 from dronewatch.errors import DronewatchError
-from dronewatch.model import Model
 from dronewatch.site import model_folder
 
 
@@ -12,8 +12,7 @@ class separator(PacketWriter):
 
     def __init__(self, model: str = "") -> None:
         super().__init__(np.float32, np.uint8)
-        self._model = Model.load(model_folder(model))
-        self._model.warm_up()
+        self._model = shared_model(model_folder(model))
         self._reader = PacketReader("framer")
 
     def take(self, items: np.ndarray) -> Packet | None:

@@ -13,9 +13,10 @@ from dronewatch import simulator
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.framer import Run
 from dronewatch.recordings import Hints, Recording, open_recording
+from dronewatch.recordings.recording import CHUNK_SAMPLES
 
-# A large buffer before the framer gives it few, large calls.
-SOURCE_BUFFER = 1 << 19
+# A large buffer before the framer gives it few, large calls, and rides out 0.1 s at 20 MS/s.
+SOURCE_BUFFER = 1 << 21
 Pieces = Iterator[Run | NDArray[np.complex64]]
 
 
@@ -26,29 +27,40 @@ class Source(Block):
         self._pieces = pieces
         self._unsent = np.empty(0, np.complex64)
         self._run: Run | None = None
+        self._flowing = False
         self._rate = math.inf  # until the first run says
         self._seconds_left = duration or math.inf
 
     def step(self, *ports: np.ndarray) -> int:
+        """Fills the output if it can, because every call costs the scheduler as much as a chunk."""
         (output,) = ports
-        if self._seconds_left * self._rate < 0.5:
-            return WORK_DONE
-        if not len(self._unsent):
-            piece = next(self._pieces, None)
-            while isinstance(piece, Run):
-                self._run, self._rate, piece = piece, piece.rate_hz, next(self._pieces, None)
-            if piece is None:
-                return WORK_DONE
-            self._unsent = piece
-        count = round(min(len(output), len(self._unsent), self._seconds_left * self._rate))
-        self._seconds_left -= count / self._rate
-        if count and self._run:
-            self._tag(self._run)
-            self._run = None
-        output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
-        return count
+        filled = 0
+        while filled < len(output):
+            if not len(self._unsent):
+                piece = next(self._pieces, None) if self._seconds_left * self._rate >= 0.5 else None
+                if piece is None:
+                    return filled or WORK_DONE
+                if isinstance(piece, Run):
+                    self._run, self._rate = piece, piece.rate_hz
+                    continue
+                self._unsent = piece[: round(min(len(piece), self._seconds_left * self._rate))]
+                self._seconds_left -= len(self._unsent) / self._rate
+                # A short chunk means that a pipe has run dry, or that a file has ended.
+                self._flowing = len(piece) >= CHUNK_SAMPLES
+            count = min(len(output) - filled, len(self._unsent))
+            if count and self._run:
+                self._tag(self._run, self.nitems_written(0) + filled)
+                self._run = None
+            output[filled : filled + count], self._unsent = (
+                self._unsent[:count],
+                self._unsent[count:],
+            )
+            filled += count
+            if not self._flowing:
+                break
+        return filled
 
-    def _tag(self, run: Run) -> None:
+    def _tag(self, run: Run, offset: int) -> None:
         seconds, fraction = divmod(max(run.time, 0), 1)
         tags = {
             "dronewatch_run": pmt.to_pmt(asdict(run)),
@@ -57,7 +69,7 @@ class Source(Block):
             "rx_freq": pmt.from_double(run.freq_hz or 0),
         }
         for key, value in tags.items():
-            self.add_item_tag(0, self.nitems_written(0), pmt.intern(key), value)
+            self.add_item_tag(0, offset, pmt.intern(key), value)
 
 
 class recording_source(Source):
@@ -109,4 +121,4 @@ def _play(recordings: list[Recording]) -> Pieces:
 def _simulate(air: simulator.Air) -> Pieces:
     yield Run("simulator", 0, 0.0, air.rate, air.freq)
     while True:
-        yield air.read(SOURCE_BUFFER // 2)[0]
+        yield air.read(CHUNK_SAMPLES)[0]

@@ -2,6 +2,7 @@ from typing import Any
 
 import pmt
 from gnuradio.dronewatch._base import MessageBlock
+from gnuradio.dronewatch._messages import record_from_pmt
 
 from dronewatch.records import Record
 from dronewatch.tracking import GONE_AFTER, Heard, Tracker
@@ -19,8 +20,8 @@ class tracker(MessageBlock):
 
     def receive(self, message: Any) -> None:
         try:
-            record = Heard.model_validate(pmt.to_python(message))
-        except (TypeError, ValueError) as error:
+            record = Heard.model_validate(record_from_pmt(message))
+        except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
         self._send(self._tracker.update(record))
 

@@ -25,8 +25,7 @@ def open_radio(
             f"Cannot open {source}: {' '.join(str(error).split())}. Check the cable, the arguments"
             f" and the settings; `{finder}` lists the radios."
         ) from error
-    # Deep enough to ride out a pause of a tenth of a second at 20 MS/s.
-    radio.set_min_output_buffer(0, 4 * SOURCE_BUFFER)
+    radio.set_min_output_buffer(0, SOURCE_BUFFER)
     return radio
 
 
