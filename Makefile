@@ -28,5 +28,8 @@ lint: env
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
 
+# Without these, the C library gives each large tensor back, and training pays to page it in again.
+starter: export MALLOC_MMAP_THRESHOLD_ := 4000000000
+starter: export MALLOC_TRIM_THRESHOLD_ := 4000000000
 starter: env
 	"$(BIN)/python" models/build.py

@@ -40,4 +40,4 @@ def draw_backdrop(rng: Generator) -> Backdrop:
         sender = senders.setdefault(burst.link, FIRST_SENDER + len(senders))
         families[sender] = burst.family
         truth[origin.pixels(burst, GEOMETRY)] = sender
-    return Backdrop(10 ** (levels / 10), truth, families)
+    return Backdrop(np.power(10, levels / 10, dtype=np.float32), truth, families)

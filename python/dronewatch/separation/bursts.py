@@ -119,10 +119,10 @@ def _is_peak(sums: Power, row: int, column: int) -> bool:
 def _descending(values: Power) -> NDArray[np.int32]:
     """A counting sort on the float's leading bits, which orders to under half a dB."""
     keys = 2047 - (values.view(np.int32) >> 20)
-    places = np.zeros(2049, np.int32)
+    counts = np.zeros(2049, np.int32)
     for key in keys:
-        places[key + 1] += 1
-    places = np.cumsum(places).astype(np.int32)
+        counts[key + 1] += 1
+    places = np.cumsum(counts)
     order = np.empty(len(values), np.int32)
     for index, key in enumerate(keys):
         order[places[key]] = index

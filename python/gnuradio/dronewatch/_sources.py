@@ -25,7 +25,7 @@ class Source(Block):
         super().__init__(out_sig=[np.complex64])
         self.set_min_output_buffer(0, SOURCE_BUFFER)
         self._pieces = pieces
-        self._unsent = np.empty(0, np.complex64)
+        self._unsent: NDArray[np.complex64] = np.empty(0, np.complex64)
         self._run: Run | None = None
         self._flowing = False
         self._rate = math.inf  # until the first run says
