@@ -29,12 +29,6 @@ def whole_chain(path: Path) -> list[Any]:
     return [dronewatch.recording_source(str(path), RATE), dronewatch.monitor(RATE)]
 
 
-def whole_chain_from_stock_source(path: Path) -> list[Any]:
-    source = blocks.file_source(gr.sizeof_gr_complex, str(path))
-    source.set_min_output_buffer(0, 4 * BUFFER_SAMPLES)
-    return [source, dronewatch.monitor(RATE)]
-
-
 def framer_alone(path: Path) -> list[Any]:
     source = dronewatch.recording_source(str(path), RATE)
     return [source, dronewatch.framer(RATE), blocks.null_sink(gr.sizeof_float)]
@@ -77,7 +71,7 @@ def main() -> None:
                 )
                 for _ in range(FRAMES_PER_LINK):
                     air.read(GEOMETRY.samples)[0].tofile(file)
-        for build in whole_chain, whole_chain_from_stock_source, framer_alone, stock_spectrogram:
+        for build in whole_chain, framer_alone, stock_spectrogram:
             runs = [seconds(build, path) for _ in range(RUNS)]
             wall, cpu = (samples / statistics.median(times) for times in zip(*runs, strict=True))
             name = build.__name__.replace("_", " ")

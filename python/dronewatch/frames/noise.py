@@ -21,18 +21,20 @@ _STEPS_PER_DB = 4
 
 def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
     """Works in place. Rows that hold nothing, or a NaN, read as plain noise."""
-    peaks = power.max(axis=1)
-    live = np.isfinite(peaks) & (peaks > 0)
-    if not live.all():
-        power[~live] = 0
-        if live.any():
-            power[live] = levels_from_power(power[live], average)
-        return power
+    peak = power.max()
+    if not (np.isfinite(peak) and power[:, 0].all()):
+        peaks = power.max(axis=1)
+        live = np.isfinite(peaks) & (peaks > 0)
+        if not live.all():
+            power[~live] = 0
+            if live.any():
+                power[live] = levels_from_power(power[live], average)
+            return power
     # Measured from the peak, so that a noiseless signal does not stand on rounding error.
-    power /= peaks.max()
+    power /= peak
     power += np.float32(10 ** (-HIGHEST_DB / 10))
-    decibels = np.log10(power, out=power)
-    decibels *= 10
+    decibels = np.log(power, out=power)  # NumPy 1 has no fast log10
+    decibels *= 10 / math.log(10)
     decibels += HIGHEST_DB
     return _above_noise(decibels, average)
 
@@ -81,8 +83,18 @@ def band_floor(floors: Levels) -> np.float32:
 
 
 def _above_noise(decibels: Levels, average: int) -> Levels:
-    decibels -= band_floor(column_floors(decibels[:: max(1, len(decibels) // 100)], average))
-    return np.minimum(np.maximum(decibels, LOWEST_DB, out=decibels), HIGHEST_DB, out=decibels)
+    some_rows = decibels[:: max(1, len(decibels) // 100)].copy()
+    floor = band_floor(column_floors(some_rows, average))
+    flat = decibels.ravel()
+    _lower_and_limit(flat, floor)
+    return flat.reshape(decibels.shape)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _lower_and_limit(values: Levels, floor: np.float32) -> None:
+    lowest, highest = np.float32(LOWEST_DB), np.float32(HIGHEST_DB)
+    for index in range(len(values)):
+        values[index] = min(max(values[index] - floor, lowest), highest)
 
 
 @njit(cache=True, nogil=True, fastmath=True)

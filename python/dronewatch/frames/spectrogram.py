@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels, levels_from_power
 
-# Samples per FFTW call: input and output together stay in the level-2 cache.
-BATCH_SAMPLES = 1 << 15
+# Samples per FFTW call: input and output together fit a level-2 cache of 1 MB.
+BATCH_SAMPLES = 1 << 16
 
 
 class Spectrogram:

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from dronewatch.frames.noise import Levels, band_floor, column_floors, spread_db
 
@@ -22,7 +21,8 @@ SEGMENTS = 32
 def flatten(levels: Levels, average: int) -> Power:
     """Linear power in which noise has a mean of 1 everywhere."""
     floors = column_floors(levels, average)
-    smooth = ndimage.median_filter(floors, SPUR_SEARCH, mode="nearest")
+    around = np.arange(len(floors))[:, None] + np.arange(SPUR_SEARCH) - SPUR_SEARCH // 2
+    smooth = np.sort(floors.take(around, mode="clip"))[:, SPUR_SEARCH // 2]
     band = band_floor(smooth)
     spurs = np.where(floors - smooth > SPUR_DB, floors, -np.inf)
     floor = np.where(smooth - band > RIPPLE_DB, band, np.maximum(smooth, spurs))

@@ -26,22 +26,35 @@ MAX_GAP = 14
 
 def chain(bursts: Bursts, shape: tuple[int, ...]) -> tuple[Trains, NDArray[np.int64]]:
     """The strongest trains, strongest first, and each burst's train (-1 if it was left out)."""
-    heads, membership = np.unique(_heads(bursts, np.argsort(bursts[:, START])), return_inverse=True)
-    trains = np.zeros((len(heads), TRAIN_FIELDS), np.float32)
-    lengths = bursts[:, STOP] - bursts[:, START]
-    # Weighted by length, because a clipped pulse is mostly splatter.
-    weights = (membership == np.arange(len(heads))[:, None]) * lengths
-    members = weights > 0
-    trains[:, :FIELDS] = weights @ bursts / weights.sum(axis=1, keepdims=True)
-    trains[:, START] = np.where(members, bursts[:, START], np.inf).min(axis=1, initial=np.inf)
-    trains[:, STOP] = (members * bursts[:, STOP]).max(axis=1, initial=0)
-    trains[:, COUNT] = members.sum(axis=1)
-    trains[:, BURST_LENGTH] = weights.sum(axis=1) / trains[:, COUNT]
-    trains[:, CUT_IN_TIME] = (trains[:, START] == 0) | (trains[:, STOP] == shape[0])
-    trains[:, CUT_IN_BAND] = (trains[:, LOW] < 1) | (trains[:, HIGH] > shape[1] - 1)
-    order = np.argsort(-trains[:, LEVEL], kind="stable")
-    ranks = np.argsort(order)[membership]
-    return trains[order[:MAX_TRAINS]], np.where(ranks < MAX_TRAINS, ranks, -1)
+    heads = _heads(bursts, np.argsort(bursts[:, START]))
+    trains = _summarise(bursts, heads, *shape)
+    firsts = np.flatnonzero(trains[:, COUNT])
+    kept = firsts[np.argsort(-trains[firsts, LEVEL], kind="stable")[:MAX_TRAINS]]
+    ranks = np.full(len(bursts), -1)
+    ranks[kept] = np.arange(len(kept))
+    return trains[kept], ranks[heads]
+
+
+@njit(cache=True, nogil=True)
+def _summarise(bursts: Bursts, heads: NDArray[np.int64], rows: int, columns: int) -> Trains:
+    """Each train, in the row of its first burst."""
+    trains = np.zeros((len(bursts), TRAIN_FIELDS), np.float32)
+    for index, burst in enumerate(bursts):
+        train, length = trains[heads[index]], burst[STOP] - burst[START]
+        train[START], train[STOP] = bursts[heads[index], START], max(train[STOP], burst[STOP])
+        train[COUNT] += 1
+        train[BURST_LENGTH] += length
+        # Weighted by length, because a clipped pulse is mostly splatter.
+        for field in range(LOW, FIELDS):
+            train[field] += length * burst[field]
+    for train in trains:
+        if train[COUNT]:
+            for field in range(LOW, FIELDS):
+                train[field] /= train[BURST_LENGTH]
+            train[BURST_LENGTH] /= train[COUNT]
+            train[CUT_IN_TIME] = train[START] == 0 or train[STOP] == rows
+            train[CUT_IN_BAND] = train[LOW] < 1 or train[HIGH] > columns - 1
+    return trains
 
 
 @njit(cache=True, nogil=True)

@@ -60,8 +60,20 @@ def _rhythm(energies: Power) -> NDArray[np.float32]:
         return envelope
     # Limited, so that one loud burst does not stand for all.
     envelope = np.minimum(envelope, 1.2 * lit[len(lit) * 9 // 10])
-    echoes = np.fft.irfft(np.abs(np.fft.rfft(envelope, 2 * len(envelope))) ** 2)[: len(envelope)]
-    return 255 * echoes / echoes[0] + 0.49
+    echoes = _autocorrelation(envelope)
+    return echoes * (255 / echoes[0]) + 0.49
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _autocorrelation(envelope: Power) -> Power:
+    """Summed over the lit rows only, which are usually few."""
+    echoes = np.zeros_like(envelope)
+    for row, level in enumerate(envelope):
+        if level > 0:
+            later = envelope[row:]
+            for lag in range(len(later)):
+                echoes[lag] += level * later[lag]
+    return echoes
 
 
 @njit(cache=True, nogil=True)
