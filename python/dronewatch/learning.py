@@ -38,11 +38,13 @@ def learn(site: Site, min_size: int) -> dict[str, int]:
             learned[label] = len(np.unique(frames[members]))
 
         notes = [f"Discovered {label} in {size} frames." for label, size in learned.items()]
-        provenance = model.provenance + notes
-        newer = replace(
-            model, classes=classes, gate=gate, memory=pack(memory), provenance=provenance
-        )
-        site.conclude(pool, used, newer if learned else None)
+        newer = None
+        if learned:
+            provenance = model.provenance + notes
+            newer = replace(
+                model, classes=classes, gate=gate, memory=pack(memory), provenance=provenance
+            )
+        site.conclude(pool, used, newer)
     for note in notes:
         log.info("%s", note)
     return learned

@@ -1,6 +1,5 @@
 """From labelled clips to a model."""
 
-import logging
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -18,8 +17,6 @@ from dronewatch.separation.views import VIEW_COLUMNS
 from dronewatch.training.attribution import Sightings, attribute
 from dronewatch.training.calibration import fit_gate
 from dronewatch.training.dataset import BACKGROUND, Clip, label_emitters
-
-log = logging.getLogger(__name__)
 
 FOLDS = 5
 # Views are large, so only a label's first are candidates for the model's memory.
