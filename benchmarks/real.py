@@ -21,7 +21,7 @@ from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import read_frames
-from dronewatch.learning import learn
+from dronewatch.learning.discovery import discover
 from dronewatch.model import STARTER, Model
 from dronewatch.recordings import Hints, open_recording
 from dronewatch.records import classify
@@ -110,7 +110,7 @@ def discovery(items: list[Labelled], model: Model) -> str:
         site = Site.open_or_start(Path(folder, "site"), Path(folder, "model"))
         for path, _ in pooled:
             site.add(classify(read(path, model.geometry), model)[1])
-        learned = learn(site, MIN_CLUSTER)
+        learned = discover(site, MIN_CLUSTER)
         model = Model.load(site.current)
     others = [item for item in items if item not in pooled]
     marks = test(others, model.geometry, partial(mark, model=model), retune=False)

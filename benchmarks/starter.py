@@ -13,7 +13,7 @@ from frames import GEOMETRY, LINKS, RATE, in_clutter, showing
 
 from dronewatch.defaults import MIN_CLUSTER
 from dronewatch.evaluation.marking import Mark, mark
-from dronewatch.learning import learn
+from dronewatch.learning.discovery import discover
 from dronewatch.model import STARTER, Model
 from dronewatch.records import classify
 from dronewatch.site import Site
@@ -41,7 +41,7 @@ def run(links: list[str], seconds: float) -> tuple[set[str | None], int]:
             record, unknowns = classify(heard.frame, MODEL)
             events |= {event["label"] for event in tracker.update(Heard(**record))}
             site.add(unknowns)
-        return events, len(learn(site, MIN_CLUSTER))
+        return events, len(discover(site, MIN_CLUSTER))
 
 
 def main() -> None:

@@ -18,6 +18,11 @@ parameters:
   dtype: int
   default: 10
   hide: part
+- id: tune_seconds
+  label: Fine-tuning Budget (s)
+  dtype: real
+  default: 30
+  hide: part
 
 inputs:
 - id: unknown
@@ -29,7 +34,7 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.discovery(${site}, ${model}, ${min_size})
+  make: dronewatch.discovery(${site}, ${model}, ${min_size}, ${tune_seconds})
 
 documentation: |-
   Pools unknown emitters. When there are enough, a separate process clusters them and adds each cluster to the model as a class: new-1, new-2 and so on.
@@ -41,5 +46,7 @@ documentation: |-
   Model: what a new site starts from. Empty means the starter model.
 
   Smallest New Class: the fewest frames that can make a class.
+
+  Fine-tuning Budget: the CPU time that fine-tuning may take after each discovery, if PyTorch is installed. 0 turns it off.
 
 file_format: 1

@@ -13,6 +13,11 @@ parameters:
   label: Site
   dtype: dir_select
   default: ''
+- id: provider
+  label: Provider
+  dtype: string
+  default: cpu
+  hide: part
 
 inputs:
 - label: emitters
@@ -26,7 +31,7 @@ outputs:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.encoder(${model}, ${site})
+  make: dronewatch.encoder(${model}, ${site}, ${provider})
 
 documentation: |-
   Turns each emitter's view into an embedding, with onnxruntime on one thread.
@@ -38,5 +43,7 @@ documentation: |-
   Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s. Give the Framer and the Separator the same.
 
   Site: the folder that Discovery learns into. Each new model there takes over at the next frame.
+
+  Provider: where onnxruntime runs, such as cpu or cuda. One that is missing is an error.
 
 file_format: 1

@@ -17,6 +17,26 @@ parameters:
   dtype: dir_select
   default: ''
   hide: ${ 'none' if model else 'part' }
+- id: live
+  label: Live
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+- id: input_type
+  label: Input Type
+  dtype: enum
+  default: fc32
+  options: [fc32, sc16, power]
+  option_labels: [Complex float32, Complex int16, Power vectors]
+  option_attributes:
+    dtype: [complex, sc16, float]
+  hide: part
+- id: fft_size
+  label: FFT Size
+  dtype: int
+  default: 256
+  hide: ${ 'none' if input_type == 'power' else 'all' }
 - id: settle_time
   label: Settling Time (s)
   dtype: real
@@ -26,12 +46,19 @@ parameters:
 inputs:
 - label: in
   domain: stream
-  dtype: complex
+  dtype: ${ input_type.dtype }
+  vlen: ${ fft_size if input_type == 'power' else 1 }
 
 outputs:
 - label: frames
   domain: stream
   dtype: float
+- id: status
+  domain: message
+  optional: true
+- id: pictures
+  domain: message
+  optional: true
 
 asserts:
 - ${ samp_rate > 0 }
@@ -40,20 +67,28 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.framer(${samp_rate}, ${center_freq}, ${model}, ${settle_time})
+  make: dronewatch.framer(${samp_rate}, ${center_freq}, ${model}, ${live}, "${input_type}", ${fft_size}, ${settle_time})
   callbacks:
   - set_center_freq(${center_freq})
 
 documentation: |-
   Cuts samples into spectrogram frames of the model's size. No frame spans an overflow or a retune.
 
-  Input: complex samples at the model's rate.
+  Input: complex samples, or power vectors.
 
   Output: a tagged stream with a packet for each frame, row after row, in dB above the frame's noise. The tag packet_len gives its length, and the tag frame its rows, columns, time, frequency and sample range.
 
-  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's.
+  status: a dictionary each second, with rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
+
+  pictures: each frame as a PDU of bytes, for the Display.
+
+  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's, or higher.
 
   Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s.
+
+  Live: choose Yes after a radio. Whole frames are then dropped and counted while the chain is behind. With No, the source waits, as a file should.
+
+  Input Type, FFT Size: complex samples, or the squared magnitudes of an FFT that you already have: Hann window, shifted, no overlap, not averaged, not in dB. For the starter model its size is 256 for each 20 MS/s.
 
   Settling Time: how much is dropped after a retune.
 

@@ -21,22 +21,90 @@ parameters:
   label: Site
   dtype: dir_select
   default: ''
+- id: live
+  label: Live
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+- id: input_type
+  label: Input Type
+  dtype: enum
+  default: fc32
+  options: [fc32, sc16, power]
+  option_labels: [Complex float32, Complex int16, Power vectors]
+  option_attributes:
+    dtype: [complex, sc16, float]
+  hide: part
+- id: fft_size
+  label: FFT Size
+  dtype: int
+  default: 256
+  hide: ${ 'none' if input_type == 'power' else 'all' }
+- id: settle_time
+  label: Settling Time (s)
+  dtype: real
+  default: 0.005
+  hide: part
+- id: ignore
+  label: Ignored Bands
+  dtype: string
+  default: ''
+  category: Events
+  hide: part
+- id: min_snr
+  label: Minimum SNR
+  dtype: real
+  default: 0
+  category: Events
+  hide: part
+- id: snapshots
+  label: Snapshot Folder
+  dtype: dir_select
+  default: ''
+  category: Events
+  hide: part
+- id: snapshot_mb
+  label: Snapshot Cap
+  dtype: real
+  default: 1000
+  category: Events
+  hide: part
 - id: min_size
   label: Smallest New Class
   dtype: int
   default: 10
+  category: Learning
+  hide: part
+- id: tune_seconds
+  label: Fine-tuning Budget (s)
+  dtype: real
+  default: 30
+  category: Learning
+  hide: part
+- id: provider
+  label: Provider
+  dtype: string
+  default: cpu
   hide: part
 
 inputs:
 - label: in
   domain: stream
-  dtype: complex
+  dtype: ${ input_type.dtype }
+  vlen: ${ fft_size if input_type == 'power' else 1 }
 
 outputs:
 - id: detections
   domain: message
   optional: true
 - id: events
+  domain: message
+  optional: true
+- id: status
+  domain: message
+  optional: true
+- id: pictures
   domain: message
   optional: true
 
@@ -47,25 +115,47 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.monitor(${samp_rate}, ${center_freq}, ${model}, ${site}, ${min_size})
+  make: |-
+    dronewatch.monitor(${samp_rate}, ${center_freq}, ${model}, ${site},
+        live=${live}, input_type="${input_type}", fft_size=${fft_size}, settle_time=${settle_time},
+        ignore=${ignore}, min_snr=${min_snr}, snapshots=${snapshots}, snapshot_mb=${snapshot_mb},
+        min_size=${min_size}, tune_seconds=${tune_seconds}, provider=${provider})
   callbacks:
   - set_center_freq(${center_freq})
 
 documentation: |-
   Names the drone links in a stream of samples, and calls the rest unknown. Given a site, it also groups the unknowns into new types and learns them while it runs. This is all of the parts in one block.
 
-  Input: complex samples at the model's rate.
+  Input: complex samples, or power vectors.
 
-  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), freq_low_hz, freq_high_hz, snr_db and boxes.
+  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), freq_low_hz, freq_high_hz, snr_db and boxes.
 
-  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db and frames.
+  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames and live.
 
-  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's.
+  status: a dictionary each second, with rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
+
+  pictures: each frame as a PDU of bytes, for the Display.
+
+  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's, or higher.
 
   Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s.
 
   Site: the folder to learn into, made if it is missing. Empty means that nothing is learned.
 
+  Live: choose Yes after a radio. Whole frames are then dropped and counted while the chain is behind. With No, the source waits, as a file should.
+
+  Input Type, FFT Size: complex samples, or the squared magnitudes of an FFT that you already have: Hann window, shifted, no overlap, not averaged, not in dB. For the starter model its size is 256 for each 20 MS/s.
+
+  Settling Time: how much is dropped after a retune.
+
+  Ignored Bands, Minimum SNR: what lies mostly in these bands, such as 2400-2420MHz, or under these dB, raises no event.
+
+  Snapshot Folder, Snapshot Cap: where the I/Q of each event's first frame is kept, as SigMF, and how many MB of it. Empty means none.
+
   Smallest New Class: the fewest frames that can make a class.
+
+  Fine-tuning Budget: the CPU time that fine-tuning may take after each discovery, if PyTorch is installed. 0 turns it off.
+
+  Provider: where onnxruntime runs, such as cpu or cuda. One that is missing is an error.
 
 file_format: 1

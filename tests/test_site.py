@@ -7,7 +7,7 @@ import pytest
 
 from dronewatch import site as site_module
 from dronewatch.errors import DronewatchError
-from dronewatch.learning import learn
+from dronewatch.learning.discovery import discover
 from dronewatch.model import Model
 from dronewatch.records import classify
 from dronewatch.site import DATABASE, Site
@@ -31,7 +31,7 @@ def site(tmp_path, unknowns):
 
 
 def test_a_new_link_is_learned_and_leaves_the_pool(site, heard, starter):
-    assert list(learn(site, 10)) == ["new-1"]
+    assert list(discover(site, 10)) == ["new-1"]
     model = Model.load(Site(site.folder).current)
     assert model.classes[:-1] == starter.classes
     assert model.classes[-1].kind == "unreviewed"
@@ -43,13 +43,13 @@ def test_a_new_link_is_learned_and_leaves_the_pool(site, heard, starter):
 
 
 def test_latecomers_to_the_pool_make_no_second_class(site, unknowns):
-    learn(site, 10)
+    discover(site, 10)
     site.add(unknowns)
-    assert (learn(site, 10), site.version, site.pool_size) == ({}, 2, 0)
+    assert (discover(site, 10), site.version, site.pool_size) == ({}, 2, 0)
 
 
 def test_what_is_too_rare_stays_in_the_pool(site, unknowns):
-    assert (learn(site, 100), site.version) == ({}, 1)
+    assert (discover(site, 100), site.version) == ({}, 1)
     assert (site.pool_size, site.unexamined) == (len(unknowns), 0)
 
 
@@ -76,13 +76,13 @@ def test_a_learner_that_died_before_publishing_lost_nothing(site, unknowns, monk
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Model, "save", save_and_die)
-        learn(site, 10)
+        discover(site, 10)
     assert (site.version, site.pool_size) == (1, len(unknowns))
-    assert list(learn(site, 10)) == ["new-1"]
+    assert list(discover(site, 10)) == ["new-1"]
 
 
 def test_a_site_goes_on_with_its_own_model_but_not_with_another(site, starter, tmp_path):
-    learn(site, 10)
+    discover(site, 10)
     assert Site.open_or_start(site.folder, site.version_folder(1)).version == 2
     replace(starter, provenance=["Another."]).save(tmp_path / "other")
     with pytest.raises(DronewatchError, match="did not start from"):

@@ -1,11 +1,29 @@
 """Defaults that the command line shows without importing anything slow."""
 
 from enum import Enum
+from typing import NamedTuple
 
 # The smallest cluster, in frames, that becomes a class.
 MIN_CLUSTER = 10
 # The share of known frames that a model's threshold is set to accept.
 ACCEPT = 0.98
+# Seconds of samples that are dropped after a retune.
+SETTLE_TIME = 0.005
+# Seconds of CPU time that fine-tuning may take after each discovery.
+TUNE_SECONDS = 30.0
+# The execution provider of onnxruntime.
+CPU = "cpu"
+# The most that a folder of snapshots holds, in megabytes.
+SNAPSHOT_MB = 1000.0
+
+
+class Budget(NamedTuple):
+    """What a site's fine-tuning may use."""
+
+    seconds: float = TUNE_SECONDS
+    old_max: int = 10  # frames of each class
+    new_max: int = 60
+    total_max: int = 1200
 
 
 class Recipe(str, Enum):

@@ -68,6 +68,25 @@ class Gate:
             thresholds=np.append(self.thresholds, self.usual_threshold),
         )
 
+    def examples_of(self, number: int) -> Embeddings:
+        start = self.counts[:number].sum()
+        return self.examples[start : start + self.counts[number]]
+
+    def with_examples(self, number: int, examples: Embeddings) -> "Gate":
+        """With these in the place of a class's own."""
+        groups = [self.examples_of(one) for one in range(len(self.counts))]
+        groups[number] = examples
+        counts = np.array(list(map(len, groups)))
+        return replace(self, examples=np.concatenate(groups), counts=counts)
+
+    def without_class(self, number: int) -> "Gate":
+        return replace(
+            self,
+            examples=self.with_examples(number, self.examples[:0]).examples,
+            counts=np.delete(self.counts, number),
+            thresholds=np.delete(self.thresholds, number),
+        )
+
     @functools.cached_property
     def _points(self) -> Embeddings:
         """One row for each dimension, so that the inner loop runs along memory."""

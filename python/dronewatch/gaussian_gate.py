@@ -5,6 +5,7 @@ threshold_k = the mean of class k's training distances + 3 times their standard 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,15 @@ class GaussianGate(Gate):
             np.array(thresholds, np.float32),
             np.array(np.median(thresholds), np.float32),
         )
+
+    def with_class(self, embeddings: Embeddings) -> Gate:
+        new = vars(GaussianGate.fit([embeddings]))
+        parts = "whitening", "examples", "counts", "thresholds"
+        return replace(self, **{one: np.concatenate([vars(self)[one], new[one]]) for one in parts})
+
+    def without_class(self, number: int) -> Gate:
+        whitening = np.delete(self.whitening, number, axis=0)
+        return replace(super().without_class(number), whitening=whitening)
 
     def distances(self, embeddings: Embeddings) -> NDArray[np.float32]:
         return np.linalg.norm((embeddings - self.examples[:, None]) @ self.whitening, axis=2).T

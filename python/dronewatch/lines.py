@@ -12,11 +12,22 @@ def json_line(record: Record) -> str:
 
 
 def readable_line(record: Record) -> str:
+    if "drops" in record:
+        return _status(record)
     if "event" in record:
         return f"{_when(record['time'])}  #{record['id']} {record['event']:8}  {_what(record)}"
     heard = "; ".join(map(_what, record["detections"])) or "nothing"
     when = "" if record["time"] is None else f" {_when(record['time'])}"
     return f"{record['source']}{when}  {heard}"
+
+
+def _status(status: Record) -> str:
+    version = f", model {status['model_version']}" if status["model_version"] else ""
+    return (
+        f"{status['rate_hz'] / 1e6:.1f} MS/s, load {status['load']:.0%}, {status['frames']} frames,"
+        f" {status['drops']} dropped, {status['overflows']} overflows,"
+        f" {status['clipping']:.1%} clipped{version}"
+    )
 
 
 def _when(time: float) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from dronewatch.defaults import Recipe
+from dronewatch.defaults import CPU, Recipe
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels
@@ -22,19 +22,24 @@ from dronewatch.gate import Embeddings, Gate
 from dronewatch.gaussian_gate import GaussianGate
 from dronewatch.networks import Networks
 from dronewatch.separation.separator import Emitters, separate
+from dronewatch.separation.views import VIEW_COLUMNS, View, inflate
 from dronewatch.separation.whole import whole_frame
 from dronewatch.shipped import MODELS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 STARTER = MODELS / "starter"
-MEMORY_PER_CLASS = 20
+DRAFT = ".unfinished-"
 FILES = ("grouper.onnx", "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
+
+# Some views of each class, deflated, for replay when the encoder is fine-tuned.
+Memory = list[list[bytes]]
 
 
 class LinkClass(BaseModel, frozen=True):
     label: str
     kind: Literal["drone", "ambient", "unreviewed"]
+    ids: tuple[str, ...] = ()  # of the discoveries that it was made from
 
 
 class Training(BaseModel, frozen=True):
@@ -64,17 +69,25 @@ class Model:
     classes: list[LinkClass]
     networks: Networks
     gate: Gate
-    memory: bytes  # an .npz of some views of each class, to carry it over to another encoder
+    memory: Memory
     provenance: list[str]
     training: Training = field(default_factory=Training)
 
     def separate(self, levels: Levels) -> Emitters:
-        if self.recipe != Recipe.DEFAULT:
-            return whole_frame(levels, self.geometry.rows)
-        return separate(levels, self.geometry.average, self.networks)
+        return separate_by(self.recipe, levels, self.geometry, self.networks)
 
     def embed(self, views: NDArray[np.uint8]) -> Embeddings:
         return self.networks.embed(views)
+
+    def stored_view(self, deflated: bytes) -> View:
+        return inflate(
+            deflated, VIEW_COLUMNS if self.recipe == Recipe.DEFAULT else self.geometry.fft
+        )
+
+    def embed_stored(self, views: Iterable[bytes]) -> Embeddings:
+        """One at a time, because their lengths can differ."""
+        embeddings = [self.embed(self.stored_view(one)[None]) for one in views]
+        return np.array(embeddings, np.float32).reshape(-1, self.gate.dimensions)
 
     def is_ambient(self, embeddings: Embeddings) -> NDArray[np.bool_]:
         nearest, scores = self.gate.judge(embeddings)
@@ -89,7 +102,7 @@ class Model:
             self.gate.judge(self.embed(self.separate(levels).views))
 
     @classmethod
-    def load(cls, folder: Path | str) -> "Model":
+    def load(cls, folder: Path | str, provider: str = CPU) -> "Model":
         folder = Path(folder)
         manifest = read_manifest(folder)
         grouper, encoder, weights, gate, memory = (
@@ -100,13 +113,13 @@ class Model:
             manifest.recipe,
             manifest.geometry,
             manifest.classes,
-            Networks(grouper, encoder, weights),
+            Networks(grouper, encoder, weights, provider),
             gate_type(**np.load(io.BytesIO(gate))),
-            memory,
+            _unpack_memory(memory),
             manifest.provenance,
             manifest.training,
         )
-        if len(model.classes) != len(model.gate.counts):
+        if not len(model.classes) == len(model.gate.counts) == len(model.memory):
             raise _damaged(folder / MANIFEST, "its classes are not those of the gate")
         return model
 
@@ -114,7 +127,7 @@ class Model:
         """The folder appears whole or not at all. `replace` swaps a model's files for these."""
         networks = self.networks
         parts = networks.grouper, networks.encoder, networks.weights, pack(asdict(self.gate))
-        files = dict(zip(FILES, (*parts, self.memory), strict=True))
+        files = dict(zip(FILES, (*parts, _pack_memory(self.memory)), strict=True))
         manifest = Manifest(
             format_version=FORMAT_VERSION,
             recipe=self.recipe,
@@ -130,7 +143,7 @@ class Model:
         swap = replace and folder.exists()
         # An existing folder may be a mount point, and a file cannot be renamed across disks.
         beside = folder if swap else folder.parent
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=beside) as scratch:
+        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=beside) as scratch:
             draft = Path(scratch, "model")
             draft.mkdir()
             for name, data in files.items():
@@ -143,21 +156,47 @@ class Model:
                 for name in files:
                     (draft / name).replace(folder / name)
             else:
+                _flush_folder(draft)
                 draft.rename(folder)
+        _flush_folder(beside)
+
+
+def separate_by(recipe: Recipe, levels: Levels, geometry: Geometry, networks: Networks) -> Emitters:
+    if recipe == Recipe.DEFAULT:
+        return separate(levels, geometry, networks)
+    return whole_frame(levels, geometry)
 
 
 def pack(arrays: dict[str, np.ndarray]) -> bytes:
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
+    np.savez(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
     return buffer.getvalue()
 
 
-def remember(views: Mapping[int, Iterable[NDArray[np.uint8]]], memory: bytes = b"") -> bytes:
-    """The memory, with these views of the classes of these numbers."""
-    arrays = dict(np.load(io.BytesIO(memory))) if memory else {}
-    for number, its_views in views.items():
-        arrays |= {f"{number}_{index}": view for index, view in enumerate(its_views)}
-    return pack(arrays)
+def _pack_memory(memory: Memory) -> bytes:
+    views = [view for views in memory for view in views]
+    return pack(
+        {
+            "views": np.frombuffer(b"".join(views), np.uint8),
+            "sizes": np.array(list(map(len, views)), np.int64),
+            "counts": np.array(list(map(len, memory)), np.int64),
+        }
+    )
+
+
+def _unpack_memory(packed: bytes) -> Memory:
+    arrays = np.load(io.BytesIO(packed))
+    views, sizes = io.BytesIO(arrays["views"].tobytes()), iter(arrays["sizes"])
+    return [[views.read(next(sizes)) for _ in range(count)] for count in arrays["counts"]]
+
+
+def _flush_folder(folder: Path) -> None:
+    """Or a power cut could undo a rename that the site has already recorded."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,7 +1,9 @@
 """The frame record: what was heard in one frame, as plain JSON values."""
 
+import operator
 import zlib
-from dataclasses import asdict
+from itertools import pairwise
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,9 +25,10 @@ class Unknown(NamedTuple):
     """An emitter that no class accepted, as the pool keeps it."""
 
     embedding: Embeddings
+    encoder: int  # the id of the one that made the embedding
     view: NDArray[np.uint8]
     frame: int  # a checksum of the frame's content, since names and times can repeat
-    heard: Record  # its frame's origin, with its band and SNR
+    heard: Record  # its frame's origin, its band, SNR and bursts, and the links named beside it
 
 
 def classify(frame: Frame, model: Model) -> tuple[Record, list[Unknown]]:
@@ -36,7 +39,8 @@ def classify(frame: Frame, model: Model) -> tuple[Record, list[Unknown]]:
 def judge(
     origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model
 ) -> tuple[Record, list[Unknown]]:
-    place, detections, unknowns = asdict(origin), [], []
+    place, strangers = vars(origin), []
+    detections: list[Record] = []
     numbers, scores = model.gate.judge(embeddings)
     owners = _rejoin_fragments(emitters, numbers, scores, model)[emitters.owners]
     for index in np.unique(owners):
@@ -45,8 +49,8 @@ def judge(
             continue
         boxes = emitters.boxes[owners == index]
         measures = {
-            "freq_low_hz": origin.column_edge_hz(int(boxes[:, 2].min()), model.geometry.fft),
-            "freq_high_hz": origin.column_edge_hz(int(boxes[:, 3].max()), model.geometry.fft),
+            "freq_low_hz": origin.column_edge_hz(int(boxes[:, 2].min())),
+            "freq_high_hz": origin.column_edge_hz(int(boxes[:, 3].max())),
             # A ready spectrogram's scale is unknown, and so are its decibels.
             "snr_db": round(float(emitters.snr_db[index]), 1) if origin.rate_hz else None,
         }
@@ -59,9 +63,25 @@ def judge(
             }
         )
         if score >= 1:
-            view, frame = emitters.views[index], zlib.crc32(embeddings.tobytes())
-            unknowns.append(Unknown(embeddings[index], view, frame, place | measures))
+            strangers.append((index, measures | _burst_sizes(boxes)))
+    company = {"beside": sorted({one["label"] for one in detections} - {None})}
+    encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())
+    unknowns = [
+        Unknown(embeddings[index], encoder, emitters.views[index], frame, place | heard | company)
+        for index, heard in strangers
+    ]
     return {**place, "detections": detections}, unknowns
+
+
+def _burst_sizes(boxes: NDArray[np.int32]) -> Record:
+    """The typical burst, in pixels. A lone one has no interval."""
+    starts, stops, lows, highs = zip(*sorted(boxes.tolist()), strict=True)
+    intervals = [second - first for first, second in pairwise(starts) if second > first]
+    return {
+        "burst_rows": median(map(operator.sub, stops, starts)),
+        "burst_columns": median(map(operator.sub, highs, lows)),
+        "interval_rows": median(intervals) if intervals else None,
+    }
 
 
 def _rejoin_fragments(

@@ -31,6 +31,7 @@ class Heard(BaseModel):
 
     source: str | None
     time: float
+    live: bool
     detections: list[Detection]
 
 
@@ -40,6 +41,7 @@ class Track:
     source: str | None
     first_time: float
     last_time: float
+    live: bool
     evidence: float = 0.0
     frames: int = 0
     id: int | None = None  # given when it is first reported
@@ -74,19 +76,25 @@ class Track:
             "freq_high_hz": self.band[1],
             "snr_db": self.snr_db,
             "frames": self.frames,
+            "live": self.live,
         }
 
 
 class Tracker:
     """Keeps one track for each label, and one for all that is unknown."""
 
-    def __init__(self, gone_after: float = GONE_AFTER) -> None:
+    def __init__(
+        self, gone_after: float = GONE_AFTER, ignore: object = (), min_snr: float = 0
+    ) -> None:
         self.gone_after = gone_after
         self._tracks: dict[str | None, Track] = {}
         self._ids = itertools.count(1)
         self._source: str | None = None
         self._time = -math.inf
         self._frames = 0
+
+    def change_input(self, record: Heard) -> list[Record]:
+        return []
 
     def update(self, record: Heard) -> list[Record]:
         source, time = record.source, record.time
@@ -97,7 +105,7 @@ class Tracker:
             if time - track.last_time > self.gone_after:
                 events += self._end(track)
         for label in dict.fromkeys(one.label for one in record.detections):
-            track = self._tracks.setdefault(label, Track(label, source, time, time))
+            track = self._tracks.setdefault(label, Track(label, source, time, time, record.live))
             track.hear(time, [one for one in record.detections if one.label == label])
             if track.id is None and track.convincing:
                 events.append(self._announce(track))

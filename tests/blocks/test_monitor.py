@@ -8,7 +8,7 @@ from gnuradio import blocks, dronewatch
 
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import read_frames
-from dronewatch.learning import learn
+from dronewatch.learning.discovery import discover
 from dronewatch.model import Model
 from dronewatch.recordings import Hints
 from dronewatch.records import classify
@@ -93,7 +93,7 @@ def test_the_gate_changes_model_on_the_encoders_frame(graph, recording, starter,
         if packet := take(items):
             sent.append(packet)
             if len(sent) == 7:
-                learn(site, 10)
+                discover(site, 10)
         return packet
 
     encoder.take = take_then_learn

@@ -60,8 +60,8 @@ def test_zeros_make_a_frame():
 def test_a_tone_lies_between_its_columns_edges():
     tone = np.exp(2j * np.pi * 0.25 * np.arange(GEOMETRY.samples))
     column = levels(noise() + tone)[0].mean(axis=0).argmax()
-    origin = Origin("tone", rate_hz=96.0, freq_hz=1000.0)
-    assert [origin.column_edge_hz(column + side, 96) for side in (0, 1)] == [1023.5, 1024.5]
+    origin = Origin("tone", 32, 96, rate_hz=96.0, freq_hz=1000.0)
+    assert [origin.column_edge_hz(column + side) for side in (0, 1)] == [1023.5, 1024.5]
 
 
 @given(st.floats(0.01, 100), st.floats(-200, 200))

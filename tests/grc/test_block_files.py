@@ -15,7 +15,7 @@ BLOCKS = {
     )
     for file in sorted(shipped.GRC_BLOCKS.glob("*.block.yml"))
 }
-TEXT_TYPES = {"string", "dir_select", "file_open", "file_save"}
+TEXT_TYPES = {"string", "enum", "dir_select", "file_open", "file_save"}
 
 every_block = pytest.mark.parametrize("name", BLOCKS)
 

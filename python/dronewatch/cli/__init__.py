@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from dronewatch.cli import classify, demo, evaluate, installation, learn, simulate, train, watch
+from dronewatch.cli import (
+    classes,
+    classify,
+    demo,
+    evaluate,
+    installation,
+    learn,
+    models,
+    record,
+    simulate,
+    starter,
+    train,
+    watch,
+)
 from dronewatch.errors import DronewatchError
 
 app = typer.Typer(
@@ -18,15 +31,19 @@ for command in (
     demo.demo,
     watch.watch,
     classify.classify,
+    record.record,
     train.train,
+    starter.starter,
     evaluate.evaluate,
     learn.learn,
+    models.models,
     simulate.simulate,
     installation.doctor,
     installation.grc,
     installation.install_grc,
 ):
     app.command()(command)
+app.add_typer(classes.app, name="classes")
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from dronewatch.defaults import Recipe
 
@@ -71,3 +71,33 @@ Average = Annotated[
 Rows = Annotated[
     int | None, Option(help="Rows in a frame.", show_default="512", rich_help_panel=FRAME)
 ]
+
+RADIO, LEARNING, EVENTS = "Radio", "Learning", "Events"
+
+Sources = Annotated[
+    list[str], Argument(help="Recordings, folders of them, -, uhd:ARGS or soapy:ARGS.")
+]
+SiteArgument = Annotated[Path, Argument(help="The site's folder.")]
+Duration = Annotated[float | None, Option(help="Stop after these seconds of signal.")]
+Gain = Annotated[float, Option(help="In dB.", rich_help_panel=RADIO)]
+Antenna = Annotated[str | None, Option(help="Such as RX2.", rich_help_panel=RADIO)]
+LoOffset = Annotated[
+    float, Option(help="Move the oscillator and its DC spike by these Hz.", rich_help_panel=RADIO)
+]
+Scan = Annotated[
+    list[str] | None,
+    Option(
+        help="Step across 433, 868, 915, 2.4, 5.8, or edges such as 2400-2440MHz. Repeatable.",
+        metavar="BAND",
+        rich_help_panel=RADIO,
+    ),
+]
+TuneSeconds = Annotated[
+    float,
+    Option(
+        min=0,
+        help="CPU seconds of fine-tuning after a discovery, if PyTorch is there. 0 turns it off.",
+        rich_help_panel=LEARNING,
+    ),
+]
+Provider = Annotated[str, Option(help="Where onnxruntime runs the networks, such as cpu or cuda.")]

@@ -2,100 +2,105 @@
 
 import logging
 import os
-import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer import Option
 
-from dronewatch.cli.options import Channel, Format, Freq, MinSize, ModelOption, Rate, SiteOption
-from dronewatch.defaults import MIN_CLUSTER, Recipe
+from dronewatch.cli import options
+from dronewatch.cli.options import EVENTS
+from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
+from dronewatch.defaults import CPU, MIN_CLUSTER, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger(__name__)
 
-RADIO = "Radio"
-
 
 def watch(
-    inputs: Annotated[
-        list[str], typer.Argument(help="Recordings, folders of them, -, uhd:ARGS or soapy:ARGS.")
-    ],
-    model: ModelOption = None,
-    site: SiteOption = None,
+    inputs: options.Sources,
+    model: options.ModelOption = None,
+    site: options.SiteOption = None,
     frames: Annotated[
-        Path | None, typer.Option(help="Also write a record of every frame to this file.")
+        Path | None, Option(help="Also write a record of every frame to this file.")
     ] = None,
-    duration: Annotated[
-        float | None, typer.Option(help="Stop after these seconds of signal.")
+    duration: options.Duration = None,
+    provider: options.Provider = CPU,
+    rate: options.Rate = None,
+    freq: options.Freq = None,
+    format: options.Format = None,
+    channel: options.Channel = None,
+    gain: options.Gain = GAIN,
+    antenna: options.Antenna = None,
+    lo_offset: options.LoOffset = 0,
+    scan: options.Scan = None,
+    min_size: options.MinSize = MIN_CLUSTER,
+    tune_seconds: options.TuneSeconds = TUNE_SECONDS,
+    ignore: Annotated[
+        list[str] | None,
+        Option(
+            help="Raise no event in this band. Repeat it.", metavar="BAND", rich_help_panel=EVENTS
+        ),
     ] = None,
-    min_size: MinSize = MIN_CLUSTER,
-    rate: Rate = None,
-    freq: Freq = None,
-    format: Format = None,
-    channel: Channel = None,
-    gain: Annotated[float, typer.Option(help="In dB.", rich_help_panel=RADIO)] = 30,
-    antenna: Annotated[str | None, typer.Option(help="Such as RX2.", rich_help_panel=RADIO)] = None,
+    min_snr: Annotated[
+        float, Option(help="Raise no event under these dB.", rich_help_panel=EVENTS)
+    ] = 0,
+    snapshots: Annotated[
+        Path | None, Option(help="Keep each event's I/Q in this folder.", rich_help_panel=EVENTS)
+    ] = None,
+    snapshot_mb: Annotated[
+        float, Option(help="Over this size, the oldest snapshots go.", rich_help_panel=EVENTS)
+    ] = SNAPSHOT_MB,
 ) -> None:
     """Listen to a radio or to recordings, and report each link that appears or goes."""
-    # Until the flowgraph runs there is nothing to tidy, and an exception would break an import.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # GNU Radio logs to stdout unless told otherwise, and stdout is for events.
-    os.environ["GR_CONF_LOG_LOG_FILE"] = "stderr"
-    try:
-        from gnuradio.dronewatch import headless, radios
-    except ImportError as error:
-        raise DronewatchError(
-            f"GNU Radio cannot be imported ({error}). Run `dronewatch doctor` for the remedy, or"
-            " use `dronewatch classify`, which does not need it."
-        ) from error
-    from gnuradio import dronewatch as blocks
+    blocks = import_blocks()
+    from gnuradio.dronewatch.headless import Flowgraph
 
     from dronewatch.frames.reading import expand_folders, open_checked
     from dronewatch.model import read_manifest
     from dronewatch.recordings import Hints
     from dronewatch.site import starting_model
 
-    if duration is not None and not 0 < duration < 1e9:
-        raise DronewatchError(f"--duration must be a positive number of seconds, not {duration:g}.")
+    check_duration(duration)
     hints = Hints(rate, freq, format, channel)
-    manifest = read_manifest(starting_model(model, site))
-    geometry = manifest.geometry
-    live = any(map(radios.is_radio, inputs))
-    if live:
-        if len(inputs) > 1:
-            raise DronewatchError("A radio must be the only input. Run one `watch` for each radio.")
-        rate = rate or geometry.rate or 0
-        geometry.check_rate(rate, inputs[0])
-    else:
-        recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
-        rate = recordings[0].rate
+    geometry = read_manifest(starting_model(model, site)).geometry
     frames_to_stdout = frames is not None and _is_stdout(frames)
     if frames and not frames_to_stdout:
         _check_replaceable(frames, site)
-
-    if live:
-        source = radios.open_radio(inputs[0], rate, freq, gain, antenna)
+    settings: dict[str, Any] = {
+        "model": str(model or ""),
+        "site": str(site or ""),
+        "ignore": ",".join(ignore or []),
+        "min_snr": min_snr,
+        "snapshots": str(snapshots or ""),
+        "snapshot_mb": snapshot_mb,
+        "min_size": min_size,
+        "tune_seconds": tune_seconds,
+        "provider": provider,
+    }
+    if names_a_radio(inputs):
+        tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan)
+        graph, monitor = tuning.monitor(geometry, duration, **settings)
+    elif scan:
+        raise DronewatchError("A recording cannot be retuned. Drop --scan, or name a radio.")
     else:
-        source = blocks.recording_source(recordings, duration=duration or 0)
-    monitor = blocks.monitor(rate, freq or 0, str(model or ""), str(site or ""), min_size)
-    if live:
-        monitor.framer.name_source(inputs[0])
-    graph = headless.Flowgraph(source, monitor)
+        recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
+        monitor = blocks.monitor(recordings[0].rate, freq or 0, **settings)
+        graph = Flowgraph(monitor, monitor.parts)
+        graph.play(blocks.recording_source(recordings, duration=duration or 0))
+
     printed = "detections" if frames_to_stdout else "events"
     graph.write(printed, blocks.json_sink(readable=sys.stdout.isatty()))
+    graph.show_status()
     if frames and not frames_to_stdout:
         frames.write_bytes(b"")
         graph.write("detections", blocks.json_sink(str(frames)))
-    if not site and manifest.recipe == Recipe.DEFAULT:
+    if not site:
         log.info("Unknowns are not pooled or learned. Add --site DIR to turn that on.")
-    code = graph.run(None if duration is None else round(duration * rate))
-    if not code and monitor.framer.samples_seen < geometry.samples:
-        log.warning(
-            "There is no result: the input was shorter than a frame of %.3g s.",
-            geometry.samples / rate,
-        )
+    code = graph.run()
+    if not code and not monitor.framer.meter.frames:
+        log.warning("There is no result: the input was shorter than a frame.")
     raise typer.Exit(code)
 
 

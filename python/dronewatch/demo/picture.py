@@ -22,7 +22,7 @@ def draw(acts: list[Act], path: Path) -> None:
         origin, levels = act.frame
         assert origin.sample_count and origin.rate_hz
         rows, columns = levels.shape
-        mhz = np.array([origin.column_edge_hz(edge, columns) for edge in range(columns + 1)]) / 1e6
+        mhz = np.array([origin.column_edge_hz(edge) for edge in range(columns + 1)]) / 1e6
         ms = np.linspace(0, 1e3 * origin.sample_count / origin.rate_hz, rows + 1)
         extent = mhz[0], mhz[-1], ms[-1], 0
         axes.imshow(levels, cmap="gray", vmin=-3, vmax=30, extent=extent, aspect="auto")

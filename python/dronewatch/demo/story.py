@@ -7,8 +7,7 @@ from typing import NamedTuple
 from dronewatch.defaults import MIN_CLUSTER
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
-from dronewatch.learning import learn
-from dronewatch.model import Model
+from dronewatch.learning.discovery import discover
 from dronewatch.records import Record, classify
 from dronewatch.simulator import Air, Transmitter
 from dronewatch.site import Site
@@ -31,7 +30,7 @@ class Act(NamedTuple):
 def tell(folder: Path) -> tuple[list[Act], list[str]]:
     """Three acts on one stream of samples, and the classes that were learned after the second."""
     site = Site.open_or_start(folder)
-    geometry = Model.load(site.current).geometry
+    geometry = site.model().geometry
     assert geometry.rate is not None
     arrival = FRAMES * geometry.samples / geometry.rate
     air = Air([*KNOWN, *AMBIENT, Transmitter(NEWCOMER, 20, start=arrival)], rate=geometry.rate)
@@ -41,14 +40,14 @@ def tell(folder: Path) -> tuple[list[Act], list[str]]:
     acts = [_listen("Known links", air, framer, site)]
     log.info("A link that the model has never seen joins them.")
     acts.append(_listen("A new link appears", air, framer, site))
-    log.info("The site clusters its %d unknowns.", site.pool_size)
-    learned = learn(site, MIN_CLUSTER)
+    log.info("The site clusters its %d unknowns.", len(site.pool))
+    learned = discover(site, MIN_CLUSTER)
     acts.append(_listen("After learning", air, framer, site))
-    return acts, list(learned)
+    return acts, [one.label for one in learned]
 
 
 def _listen(title: str, air: Air, framer: Framer, site: Site) -> Act:
-    model, heard = Model.load(site.current), []
+    model, heard = site.model(), []
     for _ in range(FRAMES):
         for frame in framer.feed(air.read(model.geometry.samples)[0]):
             record, unknowns = classify(frame, model)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronewatch.frames.frame import Frame, Origin, as_text
 from dronewatch.frames.geometry import Geometry
@@ -34,26 +33,38 @@ class Run:
 
 
 class Framer:
-    def __init__(self, geometry: Geometry, run: Run) -> None:
-        self.geometry = geometry
-        self._spectrogram = Spectrogram(geometry)
+    def __init__(self, geometry: Geometry, run: Run, live: bool = False) -> None:
+        self._of_model, self.live = geometry, live
+        self._spectrogram = Spectrogram(geometry.at(run.rate_hz, run.source or "The input"))
         self.begin(run)
 
     @property
-    def missing(self) -> int:
-        """Samples still needed to finish the frame."""
-        return self._spectrogram.missing
+    def geometry(self) -> Geometry:
+        """Of the frames, which a wider radio makes wider than the model's."""
+        return self._spectrogram.geometry
+
+    @property
+    def filled(self) -> int:
+        """Samples in the unfinished frame."""
+        return self._spectrogram.filled
 
     def begin(self, run: Run) -> None:
         """No frame spans two runs, so an unfinished one is dropped."""
-        self.geometry.check_rate(run.rate_hz, run.source or "The input")
+        geometry = self._of_model.at(run.rate_hz, run.source or "The input")
+        if geometry.fft != self.geometry.fft:
+            self._spectrogram = Spectrogram(geometry)
         self.run = run
-        self._frame_start = run.sample_start
+        self.resume_at(run.sample_start)
+
+    def resume_at(self, sample: int) -> None:
+        """The next frame starts here. What came before is left out."""
+        self._frame_start = sample
         self._spectrogram.reset()
 
-    def feed(self, samples: NDArray[np.complex64]) -> Iterator[Frame]:
+    def feed(self, items: np.ndarray) -> Iterator[Frame]:
+        """Complex samples, pairs of int16, or vectors of power."""
         run, count = self.run, self.geometry.samples
-        for levels in self._spectrogram.feed(samples):
+        for levels in self._spectrogram.feed(items):
             start, self._frame_start = self._frame_start, self._frame_start + count
-            origin = Origin(run.source, start, count, run.time_at(start), run.rate_hz, run.freq_hz)
-            yield Frame(origin, levels)
+            place = start, count, run.time_at(start), run.rate_hz, run.freq_hz
+            yield Frame(Origin(run.source, len(levels), levels.shape[1], *place, self.live), levels)

@@ -8,6 +8,7 @@ from dronewatch.errors import DronewatchError
 
 MIN_SIDE, MAX_SIDE = 32, 4096
 MAX_AVERAGE = 4096
+MAX_COLUMNS = 16384  # of a frame from a radio that is wider than the model
 # Radios coerce a requested rate slightly; this much does not change how a link looks.
 RATE_TOLERANCE = 0.005
 
@@ -32,15 +33,33 @@ class Geometry(BaseModel):
     def suits(self, rate: float) -> bool:
         return math.isclose(rate, self.rate or 0, rel_tol=RATE_TOLERANCE)
 
-    def check_rate(self, rate: float, source: str) -> None:
+    def at(self, rate: float, source: str = "The input") -> "Geometry":
+        """For a radio at least as wide: more columns, each as wide and each row as long as ever."""
         if self.rate is None:
             raise DronewatchError(
                 f"{source} is I/Q, but the model was made from .npy spectrograms and has no sample"
                 " rate. Give it .npy files, or train a model on recordings."
             )
-        if not self.suits(rate):
+        if self.suits(rate):
+            return self
+        rates = f"{source} has a sample rate of {rate / 1e6:g} MS/s, and the model is for"
+        columns = self.fft * rate / self.rate
+        if not columns >= self.fft:
             raise DronewatchError(
-                f"{source} has a sample rate of {rate / 1e6:g} MS/s, but the model is for"
-                f" {self.rate / 1e6:g} MS/s. Receive at that rate, or make a model from recordings"
-                " at this one: dronewatch train DATASET --out MODEL"
+                f"{rates} {self.rate / 1e6:g} MS/s or more. Make one for this rate with `dronewatch"
+                f" starter --rate {rate / 1e6:g}e6 --out MODEL`, or with `dronewatch train` on your"
+                " own recordings."
             )
+        if columns > MAX_COLUMNS:
+            raise DronewatchError(
+                f"{rates} at most {self.rate * MAX_COLUMNS / self.fft / 1e6:g} MS/s. Receive at a"
+                " lower rate, or train a model at this one."
+            )
+        return self.model_copy(update={"fft": _quick_size(columns), "rate": rate})
+
+
+def _quick_size(size: float) -> int:
+    """An FFT with a large prime factor is several times slower."""
+    near = range(math.floor(size * (1 - RATE_TOLERANCE)), math.ceil(size * (1 + RATE_TOLERANCE)))
+    quick = [one for one in near if math.gcd(one, (2 * 3 * 5 * 7 * 11 * 13) ** 14) == one]
+    return min(quick or [round(size)], key=lambda one: abs(one - size))

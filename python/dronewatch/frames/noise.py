@@ -15,7 +15,9 @@ LOWEST_DB, HIGHEST_DB = -40.0, 100.0
 QUIET_TIME = 0.2
 # ...and a frame shows its noise if this share of its columns do.
 QUIET_BAND = 0.3
+_FAINTEST = 10 ** (-HIGHEST_DB / 10)
 _STEPS_PER_DB = 4
+_TOP_STEP = (HIGHEST_DB - LOWEST_DB) * _STEPS_PER_DB
 
 
 def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
@@ -30,12 +32,9 @@ def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
                 power[live] = levels_from_power(power[live], average)
             return power
     # Measured from the peak, so that a noiseless signal does not stand on rounding error.
-    power /= peak
-    power += np.float32(10 ** (-HIGHEST_DB / 10))
-    decibels = np.log(power, out=power)  # NumPy 1 has no fast log10
-    decibels *= 10 / math.log(10)
-    decibels += HIGHEST_DB
-    return above_noise(decibels, average)
+    _scale(power.ravel(), 1 / max(float(peak), 1e-38), _FAINTEST, 0.0, 2.0)
+    np.log(power, out=power)  # NumPy 1 has no fast log10
+    return above_noise(power, average, 10 / math.log(10), HIGHEST_DB)
 
 
 @functools.cache
@@ -55,35 +54,46 @@ def band_floor(floors: Levels) -> np.float32:
     return np.sort(floors)[int(QUIET_BAND * len(floors))]
 
 
-def above_noise(decibels: Levels, average: int) -> Levels:
-    some_rows = decibels[:: max(1, len(decibels) // 100)].copy()
-    floor = band_floor(column_floors(some_rows, average))
-    flat = decibels.ravel()
-    _lower_and_limit(flat, floor)
-    return flat.reshape(decibels.shape)
+def above_noise(
+    values: Levels, average: int, db_per_unit: float = 1.0, zero_db: float = 0
+) -> Levels:
+    """Works in place."""
+    some_rows = values[:: max(1, len(values) // 100)] * np.float32(db_per_unit) + np.float32(
+        zero_db
+    )
+    floor = float(band_floor(column_floors(some_rows, average)))
+    flat = values.ravel()
+    _scale(flat, db_per_unit, zero_db - floor, LOWEST_DB, HIGHEST_DB)
+    return flat.reshape(values.shape)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _lower_and_limit(values: Levels, floor: np.float32) -> None:
-    lowest, highest = np.float32(LOWEST_DB), np.float32(HIGHEST_DB)
+def _scale(values: Levels, *settings: float) -> None:
+    gain, offset, lowest, highest = np.array(settings, np.float32)
     for index in range(len(values)):
-        values[index] = min(max(values[index] - floor, lowest), highest)
+        values[index] = min(max(values[index] * gain + offset, lowest), highest)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _column_quantiles(levels: Levels, share: float) -> Levels:
-    """By histogram, which is several times faster than sorting."""
+    """By bisection on all columns at once, which is many times faster than sorting."""
     rows, columns = levels.shape
-    top = int((HIGHEST_DB - LOWEST_DB) * _STEPS_PER_DB)
-    counts = np.zeros((columns, top + 1), np.int16)
-    for row in levels:
+    steps = np.empty((rows, columns), np.int16)
+    source, target = levels.ravel(), steps.ravel()
+    for index in range(len(source)):
+        step = (source[index] - np.float32(LOWEST_DB)) * np.float32(_STEPS_PER_DB)
+        target[index] = np.int32(min(max(step, np.float32(0)), np.float32(_TOP_STEP)))
+    found, wanted = np.zeros(columns, np.int16), share * rows
+    below, up_to = np.zeros(columns, np.int16), np.full(columns, rows, np.int16)
+    for bit in range(int(math.log2(_TOP_STEP)), -1, -1):
+        tried, counts = (found + (1 << bit)).astype(np.int16), np.zeros(columns, np.int16)
+        for row in range(rows):
+            for column in range(columns):
+                counts[column] += steps[row, column] < tried[column]
         for column in range(columns):
-            counts[column, min(max(int((row[column] - LOWEST_DB) * _STEPS_PER_DB), 0), top)] += 1
-    quantiles = np.empty(columns, np.float32)
-    for column in range(columns):
-        step, wanted = 0, share * rows
-        while counts[column, step] < wanted:
-            wanted -= counts[column, step]
-            step += 1
-        quantiles[column] = LOWEST_DB + (step + wanted / counts[column, step]) / _STEPS_PER_DB
-    return quantiles
+            if counts[column] < wanted:
+                found[column], below[column] = tried[column], counts[column]
+            else:
+                up_to[column] = counts[column]
+    within = (wanted - below) / (up_to - below)
+    return (LOWEST_DB + (found + within) / _STEPS_PER_DB).astype(np.float32)

@@ -1,6 +1,7 @@
 """Frames from files: recordings, or ready spectrograms in `.npy`."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -43,10 +44,23 @@ def read_frames(source: str, geometry: Geometry, hints: Hints) -> Iterator[Frame
     return recording_frames(open_checked(source, geometry, hints), geometry)
 
 
+def read_all(inputs: Iterable[str], geometry: Geometry, hints: Hints) -> list[Iterator[Frame]]:
+    """Each file's frames. All are checked before any is read."""
+    return [read_frames(source, geometry, hints) for source in expand_folders(inputs)]
+
+
+def first_seconds(frames: Iterable[Frame], seconds: float | None) -> Iterator[Frame]:
+    left = seconds or math.inf
+    for frame in frames:
+        yield frame
+        left -= (frame.origin.sample_count or 0) / (frame.origin.rate_hz or 1)
+        if left <= 0:
+            return
+
+
 def open_checked(source: str, geometry: Geometry, hints: Hints) -> Recording:
     recording = open_recording(source, hints)
-    geometry.check_rate(recording.rate, source)
-    warn_if_short(recording, geometry)
+    warn_if_short(recording, geometry.at(recording.rate, source))
     return recording
 
 
@@ -62,14 +76,16 @@ def warn_if_short(recording: Recording, geometry: Geometry) -> None:
 
 
 def recording_frames(recording: Recording, geometry: Geometry) -> Iterator[Frame]:
+    framer = Framer(geometry, Run.of(recording, recording.captures[0]))
     for capture in recording.captures:
-        framer = Framer(geometry, Run.of(recording, capture))
+        framer.begin(Run.of(recording, capture))
         for chunk in recording.chunks(capture):
             yield from framer.feed(chunk)
 
 
 def _spectrogram_frames(source: str, geometry: Geometry) -> Iterator[Frame]:
-    yield Frame(Origin(as_text(source)), levels_from_image(load_image(source), geometry.average))
+    levels = levels_from_image(load_image(source), geometry.average)
+    yield Frame(Origin(as_text(source), len(levels), levels.shape[1]), levels)
 
 
 def _check_size(source: str, geometry: Geometry) -> None:

@@ -7,11 +7,12 @@ import pyfftw
 from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels, levels_from_power
 
-# Samples per FFTW call: input and output together fit a level-2 cache of 1 MB.
-BATCH_SAMPLES = 1 << 16
+# Samples per FFTW call: input and output together take half of a level-2 cache of 1 MB.
+BATCH_SAMPLES = 1 << 15
 
 
 class Spectrogram:
@@ -22,8 +23,8 @@ class Spectrogram:
         shape = (max(1, BATCH_SAMPLES // geometry.fft), geometry.fft)
         # A measured plan could differ from run to run, and with it the last bits of a frame.
         self._plan = pyfftw.FFTW(
-            pyfftw.zeros_aligned(shape, np.complex64),
-            pyfftw.zeros_aligned(shape, np.complex64),
+            pyfftw.zeros_aligned(shape, np.complex64, n=64),
+            pyfftw.zeros_aligned(shape, np.complex64, n=64),
             flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT"),
         )
         self._batch = self._plan.input_array.reshape(-1).view(np.float32)
@@ -33,24 +34,30 @@ class Spectrogram:
         self._power = np.zeros((geometry.rows, geometry.fft), np.float32)
         self.filled = 0
 
-    @property
-    def missing(self) -> int:
-        """Samples still needed to finish the frame."""
-        return self.geometry.samples - self.filled
-
     def reset(self) -> None:
         """Drop the unfinished frame."""
-        self._power[:] = 0
-        self.filled = 0
+        if self.filled:
+            self._power[:], self.filled = 0, 0
 
-    def feed(self, samples: NDArray[np.complex64]) -> Iterator[Levels]:
-        """Yield each frame that these samples finish."""
+    def feed(self, items: np.ndarray) -> Iterator[Levels]:
+        """Yield each frame that these finish: complex samples, int16 pairs or power vectors."""
+        add = self._add_vectors if items.dtype == np.float32 else self._add_samples
+        if items.dtype.kind == "c":
+            items = np.ascontiguousarray(items, np.complex64).view(np.float32).reshape(-1, 2)
+        while len(items):
+            items = items[add(items) :]
+            if self.filled == self.geometry.samples:
+                power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
+                yield levels_from_power(power, self.geometry.average)
+
+    def _add_samples(self, pairs: np.ndarray) -> int:
+        """Up to the frame's end. Returns how many that took."""
         fft, average, frame = self.geometry.fft, self.geometry.average, self.geometry.samples
-        batch = len(self._batch) // 2
-        values = np.ascontiguousarray(samples, np.complex64).view(np.float32)
-        while len(values):
+        batch, first = len(self._batch) // 2, self.filled
+        values, end = pairs.reshape(-1), min(first + len(pairs), frame)
+        while self.filled < end:
             offset = self.filled % batch
-            count = min(len(values) // 2, batch - offset, frame - self.filled)
+            count = min(end - self.filled, batch - offset)
             _apply_window(values[: 2 * count], self._window, self._batch, 2 * offset)
             values = values[2 * count :]
             self.filled += count
@@ -58,14 +65,37 @@ class Spectrogram:
                 self._plan.execute()
                 spectra = self._spectra[: (offset + count) // fft]
                 _add_power(spectra, self._power, self.filled // fft - len(spectra), average)
-            if self.filled == frame:
-                power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
-                yield levels_from_power(power, average)
+        return end - first
+
+    def _add_vectors(self, vectors: NDArray[np.float32]) -> int:
+        fft, average = self.geometry.fft, self.geometry.average
+        if vectors.shape[1] != fft:
+            raise DronewatchError(
+                f"The power vectors have {vectors.shape[1]} bins, but at this sample rate the"
+                f" model needs {fft}. Set the FFT to that size."
+            )
+        vectors = vectors[: (self.geometry.samples - self.filled) // fft]
+        if (vectors[0] < 0).any():
+            raise DronewatchError(
+                "The power vectors hold negative numbers, so they are probably in dB. Give the"
+                " framer the squared magnitudes, before any logarithm."
+            )
+        _add_rows(vectors, self._power, self.filled // fft, average)
+        self.filled += vectors.size
+        return len(vectors)
+
+
+@njit(cache=True, nogil=True)
+def _add_rows(
+    vectors: NDArray[np.float32], power: NDArray[np.float32], first: int, average: int
+) -> None:
+    for index in range(len(vectors)):
+        power[(first + index) // average] += vectors[index]
 
 
 @njit(cache=True, nogil=True)
 def _apply_window(
-    values: NDArray[np.float32], window: NDArray[np.float32], batch: NDArray[np.float32], at: int
+    values: np.ndarray, window: NDArray[np.float32], batch: NDArray[np.float32], at: int
 ) -> None:
     done = 0
     while done < len(values):

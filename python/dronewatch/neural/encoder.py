@@ -139,12 +139,15 @@ class Transformer(nn.Module):
 
 
 def contrastive_loss(network: Encoder, views: Tensor, designs: Tensor) -> Tensor:
+    return contrast(network(views), designs)
+
+
+def contrast(embeddings: Tensor, designs: Tensor) -> Tensor:
     """Each view should be likeliest to share its place with the other views of its design."""
-    embeddings = network(views)
     distance = (embeddings[:, None] - embeddings).square().mean(-1)
     # Heavy tails, so that a few spoilt views do not blur the fine differences among the rest.
     likelihood = -TAIL * (distance / SPREAD).log1p()
-    itself = torch.eye(len(views), dtype=torch.bool, device=views.device)
+    itself = torch.eye(len(designs), dtype=torch.bool, device=designs.device)
     kin = (designs[:, None] == designs) & ~itself
     strangers = likelihood.masked_fill(kin | itself, -math.inf).logsumexp(1, keepdim=True)
     losses = nn.functional.softplus(strangers - likelihood) * kin

@@ -1,9 +1,10 @@
 """The training loop that every network shares."""
 
 import logging
+import math
 from collections.abc import Callable
 from pathlib import Path
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any, NamedTuple
 
 import torch
@@ -24,6 +25,7 @@ class Course(NamedTuple):
     half_precision: bool = True
     # Batch norm keeps its statistics, or a small data set would overwrite them.
     keeps_norms: bool = False
+    seconds: float = math.inf  # of CPU time, which end it early
 
 
 def fit(
@@ -31,9 +33,12 @@ def fit(
     loss_of: Callable[[Any, Tensor, Tensor], Tensor],
     batch_at: Callable[[int], tuple[Tensor, Tensor]],
     course: Course,
-    checkpoint: Path,
-) -> None:
-    """Train in place, on a GPU if there is one. Goes on from the checkpoint if it exists."""
+    checkpoint: Path | None,
+) -> int:
+    """Train in place, on a GPU if there is one, and return the number of steps.
+
+    Goes on from the checkpoint if it exists.
+    """
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network.to(device).train(not course.keeps_norms)
     torch.set_flush_denormal(True)  # a sharp softmax makes many, and they are slow
@@ -41,14 +46,21 @@ def fit(
         network.parameters(), weight_decay=0.03 * course.annealed, fused=True
     )
     done = 0
-    if checkpoint.exists():
+    if checkpoint and checkpoint.exists():
         state = torch.load(checkpoint, device, weights_only=True)
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
         done = state["done"]
         log.info("Going on from step %d of %d.", done, course.steps)
     half_precision, saved = course.half_precision and _has_bfloat16(device), monotonic()
-    for step in shown(range(done, course.steps), f"Training the {checkpoint.stem}"):
+    began, doing = (
+        process_time(),
+        f"Training the {checkpoint.stem}" if checkpoint else "Fine-tuning",
+    )
+    for step in shown(range(done, course.steps), doing):
+        share = max((step + 0.5) / course.steps, (process_time() - began) / course.seconds)
+        if share >= 1:
+            break
         inputs, targets = batch_at(step)
         with torch.autocast(device, torch.bfloat16, enabled=half_precision):
             loss = loss_of(network, inputs.to(device), targets.to(device))
@@ -57,15 +69,16 @@ def fit(
         optimiser.param_groups[0]["lr"] = course.rate
         if course.annealed:
             nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-            share = (step + 0.5) / course.steps
             optimiser.param_groups[0]["lr"] *= min(share / 0.05, (1 - share) / 0.95)
         optimiser.step()
-        if monotonic() - saved > CHECKPOINT_SECONDS or step + 1 == course.steps:
+        done = step + 1
+        if checkpoint and (monotonic() - saved > CHECKPOINT_SECONDS or done == course.steps):
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save(state | {"done": step + 1}, unfinished := checkpoint.with_suffix(".part"))
+            torch.save(state | {"done": done}, unfinished := checkpoint.with_suffix(".part"))
             unfinished.replace(checkpoint)
             saved = monotonic()
     network.cpu().eval()
+    return done
 
 
 def _has_bfloat16(device: str) -> bool:

@@ -32,12 +32,12 @@ def draw_backdrop(rng: Generator) -> Backdrop:
     samples, bursts = air.read(GEOMETRY.samples)
     levels = next(Spectrogram(GEOMETRY).feed(samples))
 
-    origin = Origin(None, 0, GEOMETRY.samples, 0.0, RATE, freq)
+    origin = Origin(None, GEOMETRY.rows, GEOMETRY.fft, 0, GEOMETRY.samples, 0.0, RATE, freq)
     truth = np.full(levels.shape, NOBODY, np.int8)
     senders: dict[str, int] = {}
     families = {}
     for burst in sorted(bursts, key=lambda burst: burst.snr_db):
         sender = senders.setdefault(burst.link, FIRST_SENDER + len(senders))
         families[sender] = burst.family
-        truth[origin.pixels(burst, GEOMETRY)] = sender
+        truth[origin.pixels(burst)] = sender
     return Backdrop(np.power(10, levels / 10, dtype=np.float32), truth, families)

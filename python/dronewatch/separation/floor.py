@@ -16,6 +16,7 @@ SPUR_DB = 1.5
 # ...and otherwise a signal, if it stands higher than a receiver's ripple.
 RIPPLE_DB = 4.0
 SEGMENTS = 32
+SMALLEST_STEP = 1.2
 
 
 def flatten(levels: Levels, average: int) -> Power:
@@ -47,8 +48,10 @@ def _level_rows(power: Power, slack: float) -> None:
             for column in range(width):
                 total += part[column]
             quietest = min(quietest, total / width)
+            if quietest * slack <= SMALLEST_STEP:
+                break
             product *= math.sqrt(total / width)  # the root keeps it in range
-        gain = min(quietest * slack, product ** (2 / SEGMENTS))
-        if gain > 1.2:
-            for column in range(len(row)):
-                row[column] /= np.float32(gain)
+        else:
+            gain = min(quietest * slack, product ** (2 / SEGMENTS))
+            if gain > SMALLEST_STEP:
+                row /= np.float32(gain)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels, spread_db
 from dronewatch.networks import Networks
 from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, find_bursts
@@ -26,7 +27,8 @@ class Emitters(NamedTuple):
     owners: NDArray[np.int64]  # each box's emitter
 
 
-def separate(levels: Levels, average: int, networks: Networks) -> Emitters:
+def separate(levels: Levels, geometry: Geometry, networks: Networks) -> Emitters:
+    average = geometry.average
     power = flatten(levels, average)
     bursts = find_bursts(power, average, spread_db(average))
     trains, membership = chain(bursts, power.shape)

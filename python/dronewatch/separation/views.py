@@ -41,6 +41,14 @@ def inflate(data: bytes, columns: int = VIEW_COLUMNS) -> View:
     return np.frombuffer(zlib.decompress(data), np.uint8).reshape(-1, columns)
 
 
+def stacked(views: list[View]) -> NDArray[np.uint8]:
+    """Pictures can differ by a few rows, so the shorter are padded."""
+    batch = np.zeros((len(views), max(map(len, views)), views[0].shape[1]), np.uint8)
+    for place, view in zip(batch, views, strict=True):
+        place[: len(view)] = view
+    return batch
+
+
 @njit(cache=True, nogil=True)
 def owner_map(
     shape: tuple[int, int], bursts: Bursts, owners: NDArray[np.int64]

@@ -2,14 +2,18 @@
 
 import numpy as np
 
+from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels
 from dronewatch.separation.separator import Emitters
 
 
-def whole_frame(levels: Levels, rows: int) -> Emitters:
+def whole_frame(levels: Levels, geometry: Geometry) -> Emitters:
+    """Of a frame that is wider than the model's, the middle."""
+    rows, low = geometry.rows, (levels.shape[1] - geometry.fft) // 2
+    levels = levels[:, low : low + geometry.fft]
     scaled = (levels - levels.min()) * (255 / max(float(np.ptp(levels)), 1e-6))
     # Its encoder takes one size, and a data set's pictures can differ by a few rows.
     view = scaled[np.arange(rows) % len(levels)].round().astype(np.uint8)
     snr_db = 10 * np.log10(max(float(np.mean(10 ** (levels / 10))) - 1, 0.01))
-    box = np.array([[0, len(levels), 0, levels.shape[1]]], np.int32)
+    box = np.array([[0, len(levels), low, low + geometry.fft]], np.int32)
     return Emitters(view[None], np.array([snr_db], np.float32), box, np.zeros(1, np.int64))

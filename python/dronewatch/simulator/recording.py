@@ -1,19 +1,18 @@
 """Writes simulated air as an annotated SigMF recording."""
 
 import hashlib
-import json
 import math
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from dronewatch.errors import DronewatchError
+from dronewatch.recordings import Annotation, Capture
+from dronewatch.recordings.sigmf_writer import Fields, annotation_fields, write_metadata
 from dronewatch.simulator.air import Air
 from dronewatch.simulator.emitter import Burst
 
 CHUNK = 2**20
-SIGMF_VERSION = "1.2.0"
 
 
 def write_sigmf(
@@ -35,9 +34,7 @@ def write_sigmf(
     data, meta = _pair(Path(path), overwrite)
     with tempfile.TemporaryDirectory(prefix=".simulate-", dir=data.parent) as folder:
         draft_data, draft_meta = Path(folder, data.name), Path(folder, meta.name)
-        metadata = _record(air, round(duration * air.rate), draft_data, progress)
-        with draft_meta.open("w", encoding="utf-8") as file:
-            json.dump(metadata, file, indent=1)
+        _record(air, round(duration * air.rate), draft_data, draft_meta, progress)
         draft_data.replace(data)
         try:
             draft_meta.replace(meta)
@@ -61,12 +58,11 @@ def _pair(path: Path, overwrite: bool) -> tuple[Path, Path]:
 
 
 def _record(
-    air: Air, count: int, path: Path, progress: Callable[[float], None] | None
-) -> dict[str, Any]:
-    """Write the samples, and return their metadata."""
+    air: Air, count: int, path: Path, meta: Path, progress: Callable[[float], None] | None
+) -> None:
     start, stop = air.position, air.position + count
     checksum = hashlib.sha512()
-    annotations: list[dict[str, Any]] = []
+    annotations: list[Fields] = []
     with path.open("wb") as file:
         while (position := air.position) < stop:
             samples, bursts = air.read(min(CHUNK, stop - position))
@@ -81,27 +77,19 @@ def _record(
             if progress:
                 progress((air.position - start) / air.rate)
     links = ", ".join(Path(one.link).stem for one in air.transmitters) or "noise only"
-    return {
-        "global": {
-            "core:datatype": "cf32_le",
-            "core:version": SIGMF_VERSION,
-            "core:sample_rate": air.rate,
-            "core:sha512": checksum.hexdigest(),
-            "core:recorder": "dronewatch simulate",
-            "core:description": f"Simulated air, seed {air.seed}: {links}",
-        },
-        "captures": [{"core:sample_start": 0, "core:frequency": air.freq}],
-        "annotations": annotations,
-    }
+    write_metadata(
+        meta,
+        "cf32_le",
+        air.rate,
+        [Capture(0, count, air.freq, None)],
+        annotations,
+        sha512=checksum.hexdigest(),
+        recorder="dronewatch simulate",
+        description=f"Simulated air, seed {air.seed}: {links}",
+    )
 
 
-def _annotation(burst: Burst, start: int, stop: int) -> dict[str, Any]:
-    first = max(burst.sample_start, start)
-    return {
-        "core:sample_start": first - start,
-        "core:sample_count": min(burst.sample_stop, stop) - first,
-        "core:freq_lower_edge": burst.freq_low_hz,
-        "core:freq_upper_edge": burst.freq_high_hz,
-        "core:label": burst.family,
-        "core:comment": f"{burst.link}, {burst.kind}, SNR {burst.snr_db:.1f} dB",
-    }
+def _annotation(burst: Burst, start: int, stop: int) -> Fields:
+    first, band = max(burst.sample_start, start), (burst.freq_low_hz, burst.freq_high_hz)
+    note = Annotation(first - start, min(burst.sample_stop, stop) - first, burst.family, *band)
+    return annotation_fields(note, f"{burst.link}, {burst.kind}, SNR {burst.snr_db:.1f} dB")

@@ -10,12 +10,11 @@ import numpy as np
 
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Origin, as_text
-from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import find_inputs, is_spectrogram
 from dronewatch.model import MANIFEST
 from dronewatch.recordings import Annotation, Hints, open_recording
 from dronewatch.separation.separator import Emitters
-from dronewatch.site import DATABASE
+from dronewatch.site.folder import DATABASE
 from dronewatch.training.workshop import WORKSHOP
 
 BACKGROUND = "background"
@@ -77,15 +76,13 @@ def label_frame(labels: Labels) -> str | None:
     return links.pop() if len(links) == 1 else None
 
 
-def label_emitters(
-    labels: Labels, origin: Origin, emitters: Emitters, geometry: Geometry
-) -> list[str | None]:
+def label_emitters(labels: Labels, origin: Origin, emitters: Emitters) -> list[str | None]:
     """Under annotations, an emitter takes the label that covers most of its bursts, or none."""
     if isinstance(labels, str):
         return [labels] * len(emitters.views)
-    areas = {name: np.zeros((geometry.rows, geometry.fft), bool) for name in names(labels)}
+    areas = {name: np.zeros((origin.rows, origin.columns), bool) for name in names(labels)}
     for note in labels:
-        areas[note.label][origin.pixels(note, geometry)] = True
+        areas[note.label][origin.pixels(note)] = True
     found: list[str | None] = []
     for emitter in range(len(emitters.views)):
         boxes = emitters.boxes[emitters.owners == emitter]

@@ -8,10 +8,9 @@ import numpy as np
 from dronewatch.defaults import Recipe
 from dronewatch.frames.geometry import Geometry
 from dronewatch.gate import Embeddings, Numbers, thin
+from dronewatch.model import separate_by
 from dronewatch.networks import Networks
 from dronewatch.progress import shown
-from dronewatch.separation.separator import separate
-from dronewatch.separation.whole import whole_frame
 from dronewatch.training.dataset import Clip
 from dronewatch.training.labels import WITHHELD, in_frame, label_emitters, label_frame, names
 from dronewatch.training.workshop import Heard, Workshop
@@ -43,11 +42,10 @@ def listen(
             present = in_frame(clip.labels, origin)
             if WITHHELD in names(present):
                 continue
+            emitters = separate_by(recipe, levels, geometry, networks)
             if recipe == Recipe.DEFAULT:
-                emitters = separate(levels, geometry.average, networks)
-                labels = label_emitters(present, origin, emitters, geometry)
+                labels = label_emitters(present, origin, emitters)
             else:
-                emitters = whole_frame(levels, geometry.rows)
                 labels = [label_frame(present)]
             for label, view in zip(labels, emitters.views, strict=True):
                 if label is not None:

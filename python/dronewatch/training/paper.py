@@ -39,4 +39,6 @@ def train_paper_encoder(
     course = Course(settings.steps or EPOCHS * per_epoch, RATE, annealed=False)
     fit(loss, PaperLoss.__call__, batch_at, course, workshop.checkpoint)
     views = batch_at(0)[0]
-    return Networks(b"", to_onnx(encoder, views[:2], views[2:3]), pack_weights(loss)), course.steps
+    return Networks(
+        b"", to_onnx(encoder, views[:2], views[2:3]), pack_weights(encoder)
+    ), course.steps

@@ -12,8 +12,9 @@ from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.gate import Embeddings, Gate, thin
 from dronewatch.gaussian_gate import GaussianGate
-from dronewatch.model import MEMORY_PER_CLASS, LinkClass, Model, remember
+from dronewatch.model import LinkClass, Model
 from dronewatch.networks import Networks
+from dronewatch.separation.views import deflate
 from dronewatch.training.attribution import UNCLEAR, attribute
 from dronewatch.training.calibration import fit_gate, is_tight
 from dronewatch.training.dataset import Clip
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 AmbientTest = Callable[[Embeddings], NDArray[np.bool_]]
 
 ENOUGH_TO_TUNE = 80  # emitters of a typical class
+REMEMBERED = {"drone": 30, "ambient": 120}  # views of a class
 TUNING_STEPS = (200, 600)
 
 
@@ -65,16 +67,13 @@ def train_model(
     if len(fitted.gate.counts) > len(links):
         classes.append(LinkClass(label=BACKGROUND, kind="ambient"))
     members = (fitted.members.ids[fitted.members.labels == n] for n in range(len(classes)))
-    views = {n: map(workshop.view, thin(ids, MEMORY_PER_CLASS)) for n, ids in enumerate(members)}
+    memory = [
+        [deflate(workshop.view(one)) for one in thin(ids, REMEMBERED[link.kind])]
+        for link, ids in zip(classes, members, strict=True)
+    ]
     provenance = [f"Trained on {data}, {fitted.how}."]
     return Model(
-        settings.recipe,
-        geometry,
-        classes,
-        fitted.networks,
-        fitted.gate,
-        remember(views),
-        provenance,
+        settings.recipe, geometry, classes, fitted.networks, fitted.gate, memory, provenance
     )
 
 

@@ -39,7 +39,7 @@ def fine_tune(
         chosen = np.repeat(np.resize(rng.permutation(len(links)), LINKS), VIEWS_PER_LINK)
         ids = [rng.choice(links[one]) for one in chosen]
         ids += list(rng.choice(strangers, STRANGERS)) if len(strangers) else []
-        views = np.stack([_varied(view, rng) for view in workshop.views(ids)])
+        views = np.stack([varied_view(view, rng) for view in workshop.views(ids)])
         # Strangers are no one's kin, so nothing draws them together.
         kin = np.concatenate([chosen, -1 - np.arange(len(ids) - len(chosen))])
         return torch.from_numpy(views), torch.from_numpy(kin)
@@ -50,7 +50,7 @@ def fine_tune(
     return replace(networks, encoder=exported, weights=pack_weights(encoder))
 
 
-def _varied(view: View, rng: Generator) -> View:
+def varied_view(view: View, rng: Generator) -> View:
     """At another moment, and perhaps fainter, mirrored, or partly hidden."""
     varied, rows, lit = view.copy(), len(view), np.flatnonzero(view[:, HOP])
     varied[:, :RHYTHM] = np.roll(view[:, :RHYTHM], rng.integers(-lit[0], rows - lit[-1]), axis=0)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dronewatch.errors import DronewatchError
 from dronewatch.gate import Numbers
-from dronewatch.separation.views import deflate, inflate
+from dronewatch.separation.views import deflate, inflate, stacked
 
 WORKSHOP = ".training"  # its name inside the model's folder
 DATABASE, CHECKPOINT, LOCK = "emitters.sqlite", "encoder.pt", "lock"
@@ -70,12 +70,7 @@ class Workshop:
         return inflate(*self._db.execute(query, [int(number)]).fetchone())
 
     def views(self, numbers: Sequence[int] | Numbers) -> NDArray[np.uint8]:
-        """As one array. Pictures can differ by a few rows, so the shorter are padded."""
-        views = [self.view(number) for number in numbers]
-        batch = np.zeros((len(views), max(map(len, views)), views[0].shape[1]), np.uint8)
-        for place, view in zip(batch, views, strict=True):
-            place[: len(view)] = view
-        return batch
+        return stacked([self.view(number) for number in numbers])
 
 
 @contextmanager

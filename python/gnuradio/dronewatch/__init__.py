@@ -6,6 +6,7 @@ from gnuradio.dronewatch._framer import framer
 from gnuradio.dronewatch._gate import gate
 from gnuradio.dronewatch._json_sink import json_sink
 from gnuradio.dronewatch._monitor import monitor
+from gnuradio.dronewatch._scanner import scanner
 from gnuradio.dronewatch._separator import separator
 from gnuradio.dronewatch._sources import recording_source, simulator_source
 from gnuradio.dronewatch._tracker import tracker
@@ -18,6 +19,7 @@ __all__ = [
     "json_sink",
     "monitor",
     "recording_source",
+    "scanner",
     "separator",
     "simulator_source",
     "tracker",

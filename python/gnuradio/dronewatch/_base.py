@@ -1,11 +1,13 @@
 """What all the blocks share: failing without a hang, and ending without a loss."""
 
 import logging
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
 import pmt
 from gnuradio import gr
+from numpy.typing import DTypeLike
 
 from dronewatch.errors import DronewatchError
 
@@ -13,12 +15,16 @@ log = logging.getLogger("dronewatch")
 
 WORK_DONE = -1
 SYSTEM = pmt.intern("system")
+# GNU Radio's message queues have no bound, so a sender looks at them before it adds more.
+LONGEST_QUEUE = 256
+PAUSE = 0.002  # seconds between looks
+_receivers: "weakref.WeakValueDictionary[str, MessageBlock]" = weakref.WeakValueDictionary()
 
 
 class Block(gr.basic_block):
     """GNU Radio lets an exception end one thread and hang the rest, so none may reach it."""
 
-    def __init__(self, in_sig: Sequence[type] = (), out_sig: Sequence[type] = ()) -> None:
+    def __init__(self, in_sig: Sequence[DTypeLike] = (), out_sig: Sequence[type] = ()) -> None:
         super().__init__(f"dronewatch_{type(self).__name__}", list(in_sig), list(out_sig))
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self.error: Exception | None = None
@@ -29,6 +35,19 @@ class Block(gr.basic_block):
             expected = isinstance(error, DronewatchError | OSError)
             log.error("Error: %s", error, exc_info=None if expected else error)
             self.error = error
+
+    def is_heard(self, port: Any) -> bool:
+        return not pmt.is_null(self.message_subscribers(port))
+
+    def is_congested(self, port: Any) -> bool:
+        """Whether a block of ours that hears this port, or one after it, has fallen behind."""
+        subscribers = self.message_subscribers(port)
+        while pmt.is_pair(subscribers):
+            receiver = _receivers.get(pmt.symbol_to_string(pmt.caar(subscribers)))
+            if receiver is not None and receiver.is_behind():
+                return True
+            subscribers = pmt.cdr(subscribers)
+        return False
 
     def general_work(self, input_items: list[Any], output_items: list[Any]) -> int:
         try:
@@ -50,6 +69,13 @@ class MessageBlock(Block):
         self.message_port_register_in(self._port)
         self.set_msg_handler(self._port, self.on_message)
         self.set_msg_handler(SYSTEM, self.on_system)
+
+    def start(self) -> bool:
+        _receivers[self.alias()] = self  # not sooner, because GRC sets aliases afterwards
+        return True
+
+    def is_behind(self) -> bool:
+        return self.nmsgs(self._port) > LONGEST_QUEUE
 
     def receive(self, message: Any) -> None:
         raise NotImplementedError

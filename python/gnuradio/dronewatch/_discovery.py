@@ -1,37 +1,57 @@
 from typing import Any
 
-from gnuradio.dronewatch._base import MessageBlock
+from gnuradio.dronewatch._base import LONGEST_QUEUE, MessageBlock
 from gnuradio.dronewatch._messages import unknown_from_pdu
 from gnuradio.dronewatch._models import shared_model
 
-from dronewatch.defaults import MIN_CLUSTER
+from dronewatch.defaults import MIN_CLUSTER, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
-from dronewatch.learner import Learner
+from dronewatch.learning.learner import Learner
+from dronewatch.records import Unknown
 from dronewatch.site import Site
 
 
 class discovery(MessageBlock):
-    """Pools the unknowns in a site, and has a separate process learn their clusters."""
+    """Pools the unknowns in a site, and has separate processes learn their clusters."""
 
-    def __init__(self, site: str, model: str = "", min_size: int = MIN_CLUSTER) -> None:
+    def __init__(
+        self,
+        site: str,
+        model: str = "",
+        min_size: int = MIN_CLUSTER,
+        tune_seconds: float = TUNE_SECONDS,
+    ) -> None:
         super().__init__("unknown", "the gate's `unknown`")
         if not site:
             raise DronewatchError("Discovery has no site. Name a folder for it to learn into.")
         self._site = Site.open_or_start(site, model)
         self._dimensions = shared_model(self._site.current).gate.dimensions
-        self._learner = Learner(self._site, min_size, self.fail)
+        self._settings = min_size, tune_seconds
+        self._learner: Learner | None = None
+        self._unsaved: list[Unknown] = []
 
     def receive(self, message: Any) -> None:
         try:
-            unknown = unknown_from_pdu(message, self._dimensions)
+            self._unsaved.append(unknown_from_pdu(message, self._dimensions))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
-        self._site.add([unknown])
-        self._learner.start_if_due()
+        # A commit waits for the disk, so what has queued up meanwhile shares one.
+        if self.empty_p(self._port) or len(self._unsaved) >= LONGEST_QUEUE:
+            self._save()
 
     def finish(self) -> None:
-        self._learner.finish()
+        self._save()
+        if self._learner:
+            self._learner.finish()
 
     def stop(self) -> bool:
-        self._learner.cancel()
+        if self._learner:
+            self._learner.cancel()
         return True
+
+    def _save(self) -> None:
+        unknowns, self._unsaved = self._unsaved, []
+        self._site.add(unknowns)
+        if self._learner is None:
+            self._learner = Learner(self._site, *self._settings, self.fail)
+            self._learner.start()

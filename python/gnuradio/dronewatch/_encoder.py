@@ -5,6 +5,7 @@ import pmt
 from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack, unpack
 
+from dronewatch.defaults import CPU
 from dronewatch.errors import DronewatchError
 from dronewatch.separation.separator import Emitters
 from dronewatch.site import Site, is_site, model_folder
@@ -16,7 +17,7 @@ class encoder(PacketWriter):
     Given a site, it takes up each new model version at the next frame.
     """
 
-    def __init__(self, model: str = "", site: str = "") -> None:
+    def __init__(self, model: str = "", site: str = "", provider: str = CPU) -> None:
         super().__init__(np.uint8, np.uint8)
         self._site = None
         if site:
@@ -24,14 +25,14 @@ class encoder(PacketWriter):
         elif model and is_site(Path(model)):
             self._site = Site(model)
         self._folder = self._site.current if self._site else model_folder(model).absolute()
-        self._model = shared_model(self._folder)
+        self._model = shared_model(self._folder, provider)
         self._reader = PacketReader("separator")
 
     def take(self, items: np.ndarray) -> Packet | None:
         if (packet := self._reader.read(self, items)) is None:
             return None
         if self._site and (folder := self._site.current) != self._folder:
-            self._folder, self._model = folder, shared_model(folder)
+            self._folder, self._model = folder, shared_model(folder, self._model.networks.provider)
         emitters = Emitters(*unpack(packet.items, len(Emitters._fields), "separator"))
         if emitters.views.shape[1] != self._model.geometry.rows:
             raise DronewatchError(

@@ -1,40 +1,63 @@
 import time
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pmt
+from gnuradio.dronewatch._base import PAUSE
+from gnuradio.dronewatch._messages import picture_to_pdu, to_pmt
 from gnuradio.dronewatch._packets import Packet, PacketWriter
+from gnuradio.dronewatch._tags import TagFollower, read_tags
 
-from dronewatch.frames.frame import EARLIEST_UTC
+from dronewatch.defaults import SETTLE_TIME
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.model import read_manifest
-from dronewatch.site import model_folder
+from dronewatch.site import Site, is_site, model_folder
+from dronewatch.snapshots import Snapshots
+from dronewatch.status import Meter
 
-TAGS = ("dronewatch_run", "rx_time", "rx_rate", "rx_freq")
-# Time stamps within this many samples of the count are no gap.
-TIME_SLACK = 2
+STATUS, PICTURES = pmt.intern("status"), pmt.intern("pictures")
+QUEUED_FRAMES = 4
+
+
+def item_type(input_type: str, fft_size: int) -> np.dtype:
+    types = {"fc32": np.complex64, "sc16": (np.int16, 2), "power": (np.float32, (fft_size,))}
+    if input_type not in types:
+        raise DronewatchError(f"The input type must be fc32, sc16 or power, not {input_type!r}.")
+    return np.dtype(types[input_type])  # type: ignore[call-overload,unused-ignore]
 
 
 class framer(PacketWriter):
-    """I/Q in; spectrogram frames out, in dB above their noise, with the model's geometry."""
+    """I/Q or power vectors in; spectrogram frames out, in dB above their noise.
+
+    A live framer drops whole frames while the chain is behind. Any other makes its source wait.
+    """
 
     def __init__(
         self,
         samp_rate: float = 20e6,
         center_freq: float = 0.0,
         model: str = "",
-        settle_time: float = 0.005,
+        live: bool = False,
+        input_type: str = "fc32",
+        fft_size: int = 256,
+        settle_time: float = SETTLE_TIME,
     ) -> None:
-        super().__init__(np.complex64, np.float32)
-        geometry = read_manifest(model_folder(model)).geometry
-        self._framer = Framer(geometry, Run(None, 0, 0.0, float(samp_rate), center_freq or None))
-        self._settle_time = settle_time
-        self.samples_seen = 0
-        self._unsettled = 0
-        self._position = 0  # of the next sample, in its source
-        self._stamp: tuple[int, int, float] | None = None  # position, seconds, fraction
-        self._clock_offset = 0.0
+        run = Run(None, 0, 0.0, float(samp_rate), center_freq or None)
+        self._framer = Framer(read_manifest(model_folder(model)).geometry, run, live)
+        geometry = self._framer.geometry
+        room = QUEUED_FRAMES * geometry.rows * geometry.fft
+        super().__init__(item_type(input_type, fft_size), np.float32, room, waits=not live)
+        self.message_port_register_out(STATUS)
+        self.message_port_register_out(PICTURES)
+        self.meter = Meter()
+        self.snapshots: Snapshots | None = None
+        self._site = Site(model) if model and is_site(Path(model)) else None
+        self._samples_per_item = fft_size if input_type == "power" else 1
+        self._tags = TagFollower(run, settle_time, self._samples_per_item)
+        self._resume_at = 0  # samples before this one are left out
         self._retune: float | None = None
 
     def set_center_freq(self, center_freq: float) -> None:
@@ -43,76 +66,60 @@ class framer(PacketWriter):
 
     def name_source(self, source: str) -> None:
         """Say what records should call a source that does not name itself, before the start."""
-        self._framer.begin(replace(self._framer.run, source=source))
+        self._tags.run = replace(self._tags.run, source=source)
+        self._begin(self._tags.run)
 
     def take(self, items: np.ndarray) -> Packet | None:
-        count = min(len(items), self._unsettled or self._framer.missing)
-        here, tags = self.nitems_read(0), {}
-        for tag in self.get_tags_in_window(0, 0, count):
-            if (key := pmt.write_string(tag.key)) in TAGS:
-                if tag.offset == here:
-                    tags[key] = pmt.to_python(tag.value)
-                else:
-                    count = min(count, tag.offset - here)
-        if "dronewatch_run" in tags:
-            self._framer.begin(Run(**tags["dronewatch_run"]))
-            self._position = self._framer.run.sample_start
-        elif tags:
-            self._follow_radio(tags)
+        held_up = self.snapshots is not None and self.snapshots.is_full
+        if held_up and not self._framer.live:
+            time.sleep(PAUSE)
+            return None
+        count, frames = self._follow_tags(len(items)), []
+        position, length = self._tags.position, self._framer.geometry.samples
+        at_start = count and position >= self._resume_at and not self._framer.filled
+        if at_start and (self.is_behind or held_up):
+            self.meter.drops += 1
+            self._resume_at = position + length
+            self._framer.resume_at(self._resume_at)
+        skipped = self._resume_at - position
+        wanted = skipped if skipped > 0 else length - self._framer.filled
+        items = items[: min(count, -(-wanted // self._samples_per_item))]
+        if skipped <= 0:
+            if self.snapshots:
+                self.snapshots.gather(items, self._framer.filled, length)
+            frames = list(self._framer.feed(items))
+        self._tags.position += len(items) * self._samples_per_item
+        self.meter.count(items, len(items) * self._samples_per_item)
+        self.consume(0, len(items))
+        if self.meter.is_due:
+            self._report()
+        return self._packet(*frames) if frames else None
+
+    def _follow_tags(self, count: int) -> int:
+        tags, count = read_tags(self, count)
+        if tags:
+            self._begin(self._tags.follow(tags))
         if self._retune is not None:
             freq, self._retune = self._retune, None
-            self._restart(self._now(), freq, self._framer.run.rate_hz, gap=False)
+            self._begin(self._tags.retune(freq))
+        return count
 
-        frames = []
-        if self._unsettled:
-            count = min(count, self._unsettled)
-            self._unsettled -= count
-        else:
-            frames = list(self._framer.feed(items[:count]))
-        self._position += count
-        self.samples_seen += count
-        self.consume(0, count)
-        if not frames:
-            return None
-        ((origin, levels),) = frames
-        header = pmt.to_pmt({**asdict(origin), "rows": len(levels), "columns": levels.shape[1]})
-        return Packet(header, levels.ravel())
+    def _begin(self, run: Run | None) -> None:
+        if run:
+            self._framer.begin(run)
+            self._resume_at = run.sample_start
 
-    def _now(self) -> float:
-        return self._framer.run.time_at(self._position)
+    def _packet(self, frame: Frame) -> Packet:
+        self.meter.frames += 1
+        if self.is_heard(PICTURES):
+            self.message_port_pub(PICTURES, picture_to_pdu(frame))
+        return Packet(to_pmt(vars(frame.origin)), frame.levels.ravel())
 
-    def _follow_radio(self, tags: dict[str, Any]) -> None:
-        run, now, gap = self._framer.run, self._now(), False
-        if "rx_time" in tags:
-            seconds, fraction = tags["rx_time"]
-            lost = self._samples_lost(seconds, fraction)
-            # A clock that goes back was reset, so it is matched to the computer's again.
-            if self._stamp is None or lost < -TIME_SLACK:
-                earliest = max(time.time(), now) if self._stamp else time.time()
-                self._clock_offset = 0 if seconds > EARLIEST_UTC else earliest - seconds - fraction
-            now = self._clock_offset + seconds + fraction
-            gap = self._stamp is None or abs(lost) > TIME_SLACK
-            self._stamp = (self._position, seconds, fraction)
-        elif "rx_rate" in tags:
-            # A radio without a clock repeats its rate after an overflow.
-            now, gap = time.time(), True
-        self._restart(now, tags.get("rx_freq", run.freq_hz), tags.get("rx_rate", run.rate_hz), gap)
-
-    def _samples_lost(self, seconds: int, fraction: float) -> float:
-        if self._stamp is None:
-            return 0
-        position, last_seconds, last_fraction = self._stamp
-        elapsed = (seconds - last_seconds) + (fraction - last_fraction)
-        return elapsed * self._framer.run.rate_hz - (self._position - position)
-
-    def _restart(self, now: float, freq: float | None, rate: float, gap: bool) -> None:
-        run = self._framer.run
-        retuned = freq != run.freq_hz
-        if gap or retuned or rate != run.rate_hz:
-            # Samples from the old frequency are still on their way when the tag arrives.
-            if retuned and self._position:
-                self._unsettled = round(self._settle_time * rate)
-            start, now = self._position + self._unsettled, now + self._unsettled / rate
-            self._framer.begin(
-                replace(run, sample_start=start, time=now, rate_hz=rate, freq_hz=freq)
-            )
+    def _report(self) -> None:
+        status = self.meter.read() | {
+            "overflows": self._tags.overflows,
+            "model_version": self._site.version if self._site else None,
+            "freq_hz": self._tags.run.freq_hz,
+            "live": self._framer.live,
+        }
+        self.message_port_pub(STATUS, to_pmt(status))

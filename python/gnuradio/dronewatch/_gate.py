@@ -1,14 +1,15 @@
 import functools
-from dataclasses import fields
+import time
 
 import numpy as np
 import pmt
-from gnuradio.dronewatch._base import Block
-from gnuradio.dronewatch._messages import record_to_pmt, unknown_to_pdu
+from gnuradio.dronewatch._base import PAUSE, Block
+from gnuradio.dronewatch._messages import from_pmt, record_to_pmt, unknown_to_pdu
 from gnuradio.dronewatch._models import shared_model
-from gnuradio.dronewatch._packets import PacketReader, unpack
+from gnuradio.dronewatch._packets import Packet, PacketReader, unpack
 
 from dronewatch.frames.frame import Origin
+from dronewatch.learning.background import Survey
 from dronewatch.records import judge
 from dronewatch.separation.separator import Emitters
 
@@ -25,20 +26,31 @@ class gate(Block):
         super().__init__([np.uint8])
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
+        self.survey: Survey | None = None
         self._reader = PacketReader("encoder")
         self._load = functools.lru_cache(maxsize=1)(shared_model)
+        self._live = False
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [1]
 
     def step(self, *ports: np.ndarray) -> int:
-        if packet := self._reader.read(self, ports[0]):
-            *emitters, embeddings = unpack(packet.items, len(Emitters._fields) + 1, "encoder")
-            header = pmt.to_python(packet.header)
-            origin = Origin(**{field.name: header[field.name] for field in fields(Origin)})
-            model = self._load(header["model"])
-            record, unknowns = judge(origin, Emitters(*emitters), embeddings, model)
-            self.message_port_pub(DETECTIONS, record_to_pmt(record))
+        # Waiting holds a file back. A radio would lose frames, which matter more than the pool.
+        if self.is_congested(DETECTIONS) or (not self._live and self.is_congested(UNKNOWN)):
+            time.sleep(PAUSE)
+        elif packet := self._reader.read(self, ports[0]):
+            self._judge(packet)
+        return 0
+
+    def _judge(self, packet: Packet) -> None:
+        *arrays, embeddings = unpack(packet.items, len(Emitters._fields) + 1, "encoder")
+        header, emitters = from_pmt(packet.header), Emitters(*arrays)
+        model, origin = self._load(header.pop("model")), Origin(**header)
+        record, unknowns = judge(origin, emitters, embeddings, model)
+        self._live = origin.live
+        if self.survey:
+            self.survey.hear(emitters.views, embeddings)
+        self.message_port_pub(DETECTIONS, record_to_pmt(record))
+        if self.is_heard(UNKNOWN) and not (origin.live and self.is_congested(UNKNOWN)):
             for unknown in unknowns:
                 self.message_port_pub(UNKNOWN, unknown_to_pdu(unknown))
-        return 0

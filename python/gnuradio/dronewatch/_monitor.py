@@ -2,16 +2,18 @@ from gnuradio import gr
 from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._encoder import encoder
-from gnuradio.dronewatch._framer import framer
+from gnuradio.dronewatch._framer import framer, item_type
 from gnuradio.dronewatch._gate import gate
 from gnuradio.dronewatch._separator import separator
 from gnuradio.dronewatch._tracker import tracker
 
-from dronewatch.defaults import MIN_CLUSTER
+from dronewatch.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.errors import DronewatchError
+from dronewatch.snapshots import Snapshots
 
 
 class monitor(gr.hier_block2):
-    """I/Q in; `detections` and `events` out. Given a site, it also discovers and learns."""
+    """I/Q in; `detections`, `events`, `status` and `pictures` out. Given a site, it also learns."""
 
     def __init__(
         self,
@@ -19,32 +21,45 @@ class monitor(gr.hier_block2):
         center_freq: float = 0.0,
         model: str = "",
         site: str = "",
+        *,
+        live: bool = False,
+        input_type: str = "fc32",
+        fft_size: int = 256,
+        settle_time: float = SETTLE_TIME,
+        ignore: str = "",
+        min_snr: float = 0.0,
+        snapshots: str = "",
+        snapshot_mb: float = SNAPSHOT_MB,
         min_size: int = MIN_CLUSTER,
+        tune_seconds: float = TUNE_SECONDS,
+        provider: str = CPU,
     ) -> None:
-        samples, nothing = gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0)
-        super().__init__("dronewatch_monitor", samples, nothing)
-        self.encoder = encoder(model, site)
-        self.framer = framer(samp_rate, center_freq, site or model)
-        self.separator = separator(site or model)
+        items = gr.io_signature(1, 1, item_type(input_type, fft_size).itemsize)
+        super().__init__("dronewatch_monitor", items, gr.io_signature(0, 0, 0))
+        self.tracker = tracker(ignore=ignore, min_snr=min_snr)
+        self.encoder = encoder(model, site, provider)
+        self.framer = framer(
+            samp_rate, center_freq, site or model, live, input_type, fft_size, settle_time
+        )
+        self.separator = separator(site or model, provider)
         self.gate = gate()
-        self.tracker = tracker()
-        self.parts: list[Block] = [
-            self.framer,
-            self.separator,
-            self.encoder,
-            self.gate,
-            self.tracker,
-        ]
-
-        self.connect(self, self.framer, self.separator, self.encoder, self.gate)
+        chain = self.framer, self.separator, self.encoder, self.gate
+        self.parts: list[Block] = [*chain, self.tracker]
+        self.connect(self, *chain)
         self.msg_connect(self.gate, "detections", self.tracker, "detections")
-        for block, port in (self.gate, "detections"), (self.tracker, "events"):
+        ports = {"detections": self.gate, "events": self.tracker}
+        for port, block in (ports | {"status": self.framer, "pictures": self.framer}).items():
             self.message_port_register_hier_out(port)
             self.msg_connect(block, port, self, port)
-        self.discovery = discovery(site, model, min_size) if site else None
+
+        self.discovery = discovery(site, model, min_size, tune_seconds) if site else None
         if self.discovery:
             self.msg_connect(self.gate, "unknown", self.discovery, "unknown")
             self.parts.append(self.discovery)
+        if snapshots and input_type == "power":
+            raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")
+        if snapshots:
+            self.framer.snapshots = self.tracker.snapshots = Snapshots(snapshots, snapshot_mb)
 
     @property
     def error(self) -> Exception | None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pmt
 from gnuradio.dronewatch._base import Block
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from dronewatch.errors import DronewatchError
 
@@ -60,27 +60,37 @@ def wrong_input(sender: str) -> DronewatchError:
 
 
 class PacketWriter(Block):
-    """Takes no input while a packet is still going out, so a slow reader holds the source back."""
+    """One that waits takes no input while a packet is going out, and so holds its source back."""
 
-    def __init__(self, in_type: type, out_type: type) -> None:
+    def __init__(
+        self, in_type: DTypeLike, out_type: type, room: int = BUFFER_BYTES, waits: bool = True
+    ) -> None:
         super().__init__([in_type], [out_type])
-        self.set_min_output_buffer(0, BUFFER_BYTES // np.dtype(out_type).itemsize)
+        self.set_min_output_buffer(0, room)
         self._unsent: np.ndarray = np.empty(0, out_type)
+        # GNU Radio stops calling a block whose output is full.
+        self._kept_free = 0 if waits else 1
+
+    @property
+    def is_behind(self) -> bool:
+        return len(self._unsent) > 0
 
     def take(self, items: np.ndarray) -> Packet | None:
-        """Consume some input, and return a packet if one is ready."""
+        """Consume some input, and return a packet if one is ready and it is not behind."""
         raise NotImplementedError
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
-        return [0 if len(self._unsent) else 1]
+        return [0 if self.is_behind and noutput_items > self._kept_free else 1]
 
     def step(self, *ports: np.ndarray) -> int:
         items, output = ports
-        if not len(self._unsent) and (packet := self.take(items)):
+        room = len(output) - self._kept_free
+        takes = not self.is_behind or room == 0
+        if takes and (packet := self.take(items)):
             self._unsent = packet.items
             self.add_item_tag(0, self.nitems_written(0), LENGTH, pmt.from_long(len(packet.items)))
             self.add_item_tag(0, self.nitems_written(0), HEADER, packet.header)
-        count = min(len(output), len(self._unsent))
+        count = min(room, len(self._unsent))
         output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
         return count
 

@@ -1,16 +1,18 @@
-"""The flowgraph of `dronewatch watch`, and the supervision that keeps it from hanging."""
+"""The flowgraph of a command, and the supervision that keeps it from hanging."""
 
 import os
 import signal
 import threading
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from gnuradio import blocks, gr
 from gnuradio.dronewatch._base import Block
-from gnuradio.dronewatch._json_sink import json_sink
-from gnuradio.dronewatch._monitor import monitor
-from gnuradio.dronewatch._sources import SOURCE_BUFFER
+from gnuradio.dronewatch._discovery import discovery
+from gnuradio.dronewatch._scanner import scanner
+from gnuradio.dronewatch._status_line import StatusLine
+from gnuradio.dronewatch.radios import Radio
 
 from dronewatch.errors import DronewatchError
 
@@ -20,25 +22,43 @@ STOP_WITHIN = 1.0
 
 
 class Flowgraph:
-    def __init__(self, source: Any, watcher: monitor) -> None:
+    """`parts` are the Python blocks of the consumer. The first of them has the meter."""
+
+    def __init__(self, consumer: Any, parts: Sequence[Any]) -> None:
         self._graph = gr.top_block("dronewatch")
         self._graph.handle_sigint = False
-        self._source, self._monitor = source, watcher
-        self._live = not isinstance(source, Block)
+        self._consumer, self._source = consumer, None
         # Kept here, because GNU Radio does not keep a Python block alive.
-        self._parts = list(watcher.parts)
+        self._parts = list(parts)
+        self._live, self._last_sample = False, -1
 
-    def write(self, port: str, sink: json_sink) -> None:
+    def play(self, source: Any) -> None:
+        self._source = source
+        self._graph.connect(source, self._consumer)
+
+    def receive(
+        self, radio: Radio, source: Any, duration: float | None, scanning: scanner | None
+    ) -> None:
+        self._live = True
+        if scanning:
+            self.write("detections", scanning, "detections")
+            self._graph.msg_connect(scanning, "command", source, radio.command_port)
+        if duration is not None:
+            self._last_sample = round(duration * radio.rate)
+            head = blocks.head(source.output_signature().sizeof_stream_item(0), self._last_sample)
+            head.set_min_output_buffer(0, radio.buffer_samples)
+            self._graph.connect(source, source := head)
+        self.play(source)
+
+    def write(self, port: str, sink: Block, into: str = "in") -> None:
         self._parts.append(sink)
-        self._graph.msg_connect(self._monitor, port, sink, "in")
+        self._graph.msg_connect(self._consumer, port, sink, into)
 
-    def run(self, radio_samples: int | None) -> int:
+    def show_status(self) -> None:
+        self.write("status", StatusLine())
+
+    def run(self) -> int:
         """Run to the end of the input, a signal or a failure, and return the exit code."""
-        chain = [self._source, self._monitor]
-        if self._live and radio_samples is not None:
-            chain.insert(1, head := blocks.head(gr.sizeof_gr_complex, radio_samples))
-            head.set_min_output_buffer(0, SOURCE_BUFFER)
-        self._graph.connect(*chain)
         signals: list[int] = []
         for number in signal.SIGINT, signal.SIGTERM:
             signal.signal(number, lambda number, _: signals.append(number))
@@ -46,21 +66,21 @@ class Flowgraph:
         running = threading.Thread(target=self._graph.wait)
         running.start()
 
-        framer = self._monitor.framer
-        progress, moved_at = 0, time.monotonic()
+        first, progress, moved_at = self._parts[0], 0, time.monotonic()
         # A source that fails ends its stream, and the frames before that still come through.
         while running.is_alive() and not signals and not any(part.error for part in self._parts):
             running.join(POLL)
-            if framer.samples_seen != progress:
-                progress, moved_at = framer.samples_seen, time.monotonic()
-            elif self._live and progress != radio_samples and time.monotonic() - moved_at > SILENCE:
-                framer.fail(
+            if first.meter.samples != progress or progress == self._last_sample:
+                progress, moved_at = first.meter.samples, time.monotonic()
+            elif self._live and time.monotonic() - moved_at > SILENCE:
+                first.fail(
                     DronewatchError(f"The radio sent nothing for {SILENCE:g} s. Check its cable.")
                 )
         failed = any(getattr(part, "error", None) for part in [self._source, *self._parts])
 
-        if self._monitor.discovery:
-            self._monitor.discovery.stop()
+        for part in self._parts:
+            if isinstance(part, discovery):
+                part.stop()
         self._graph.stop()
         running.join(STOP_WITHIN)
         if running.is_alive():

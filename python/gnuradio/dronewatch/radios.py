@@ -1,53 +1,72 @@
-"""Open a radio from the text that `dronewatch watch` was given."""
+"""Open a radio from the text that a command was given."""
 
+from dataclasses import dataclass
 from typing import Any
-
-from gnuradio.dronewatch._sources import SOURCE_BUFFER
 
 from dronewatch.errors import DronewatchError
 
-
-def is_radio(source: str) -> bool:
-    return source.startswith(("uhd:", "soapy:"))
-
-
-def open_radio(
-    source: str, rate: float, freq: float | None, gain: float, antenna: str | None
-) -> Any:
-    if not freq:
-        raise DronewatchError(f"Say where to tune {source}, as in --freq 2.44e9.")
-    driver, _, arguments = source.partition(":")
-    try:
-        radio = (_usrp if driver == "uhd" else _soapy)(arguments, rate, freq, gain, antenna)
-    except (ImportError, LookupError, RuntimeError, ValueError) as error:
-        finder = "uhd_find_devices" if driver == "uhd" else "SoapySDRUtil --find"
-        raise DronewatchError(
-            f"Cannot open {source}: {' '.join(str(error).split())}. Check the cable, the arguments"
-            f" and the settings; `{finder}` lists the radios."
-        ) from error
-    radio.set_min_output_buffer(0, SOURCE_BUFFER)
-    return radio
+# Of the buffer after a radio, which rides out the chain's slow moments.
+BUFFER_SECONDS = 0.1
 
 
-def _usrp(arguments: str, rate: float, freq: float, gain: float, antenna: str | None) -> Any:
-    from gnuradio import uhd
+@dataclass(frozen=True)
+class Radio:
+    source: str
+    rate: float
+    freq: float
+    gain: float
+    antenna: str | None
+    lo_offset: float
 
-    radio = uhd.usrp_source(arguments, uhd.stream_args(cpu_format="fc32", channels=[0]))
-    radio.set_samp_rate(rate)
-    radio.set_center_freq(freq)
-    radio.set_gain(gain)
-    if antenna:
-        radio.set_antenna(antenna)
-    return radio
+    @property
+    def driver(self) -> str:
+        return self.source.partition(":")[0]
 
+    @property
+    def input_type(self) -> str:
+        """What a USRP sends anyway, and half the memory to move."""
+        return "sc16" if self.driver == "uhd" else "fc32"
 
-def _soapy(arguments: str, rate: float, freq: float, gain: float, antenna: str | None) -> Any:
-    from gnuradio import soapy
+    @property
+    def command_port(self) -> str:
+        return "command" if self.driver == "uhd" else "cmd"
 
-    radio = soapy.source(arguments, "fc32", 1, "", "", [""], [""])
-    radio.set_sample_rate(0, rate)
-    radio.set_frequency(0, freq)
-    radio.set_gain(0, gain)
-    if antenna:
-        radio.set_antenna(0, antenna)
-    return radio
+    @property
+    def buffer_samples(self) -> int:
+        return max(round(BUFFER_SECONDS * self.rate), 1 << 16)
+
+    def open(self) -> Any:
+        arguments, is_usrp = self.source.partition(":")[2], self.driver == "uhd"
+        try:
+            radio = self._usrp(arguments) if is_usrp else self._soapy(arguments)
+        except (ImportError, LookupError, RuntimeError, ValueError) as error:
+            finder = "uhd_find_devices" if is_usrp else "SoapySDRUtil --find"
+            raise DronewatchError(
+                f"Cannot open {self.source}: {' '.join(str(error).split())}. Check the cable, the"
+                f" arguments and the settings; `{finder}` lists the radios."
+            ) from error
+        radio.set_min_output_buffer(0, self.buffer_samples)
+        return radio
+
+    def _usrp(self, arguments: str) -> Any:
+        from gnuradio import uhd
+
+        radio = uhd.usrp_source(arguments, uhd.stream_args(cpu_format="sc16", channels=[0]))
+        radio.set_samp_rate(self.rate)
+        radio.set_center_freq(uhd.tune_request(self.freq, self.lo_offset))
+        radio.set_gain(self.gain)
+        if self.antenna:
+            radio.set_antenna(self.antenna)
+        return radio
+
+    def _soapy(self, arguments: str) -> Any:
+        from gnuradio import soapy
+
+        tuning = f"OFFSET={self.lo_offset:.0f}" if self.lo_offset else ""
+        radio = soapy.source(arguments, "fc32", 1, "", "", [tuning], [""])
+        radio.set_sample_rate(0, self.rate)
+        radio.set_frequency(0, self.freq)
+        radio.set_gain(0, self.gain)
+        if self.antenna:
+            radio.set_antenna(0, self.antenna)
+        return radio

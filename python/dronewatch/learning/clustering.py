@@ -4,12 +4,14 @@ The gate's own threshold is the ruler, so one link can be one cluster, and stray
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
-from dronewatch.gate import Embeddings, Gate, Numbers, thin
+from dronewatch.gate import Embeddings, Numbers, thin
+from dronewatch.model import Model
 
 # Linkage needs memory for every pair, so a larger pool is sampled.
 MAX_CLUSTERED = 4000
@@ -21,10 +23,24 @@ FRINGE = 1.25
 CONTRAST = 1.7
 
 
+class Cluster(NamedTuple):
+    members: Numbers
+    stability: float | None  # from 0 to 1
+    joins: int | None  # the class that it is more of, or None for a new one
+
+
+class Clustering(NamedTuple):
+    clusters: list[Cluster]  # those that were accepted, largest first
+    # The default: clusters of enough frames at each cut. The paper: the score at each k.
+    curve: list[tuple[float, float]]
+    chosen: float | None  # the cut, or k
+
+
 def find_new_links(
-    embeddings: Embeddings, frames: Numbers, gate: Gate, min_size: int
-) -> list[Numbers]:
+    embeddings: Embeddings, frames: Numbers, model: Model, min_size: int
+) -> Clustering:
     """The members of each cluster that spans at least `min_size` frames, largest first."""
+    gate = model.gate
     points = gate.whiten(embeddings) / gate.usual_threshold
     links: list[Numbers] = []
     grown = gate
@@ -40,7 +56,9 @@ def find_new_links(
         elif gap >= CONTRAST * _spacing(points[sample], min_size):
             links.append(members)
             grown = grown.with_class(embeddings[members])
-    return links
+    cuts = np.linspace(1, 3, 9).tolist()
+    curve = [(cut, float(len(links))) for cut in cuts]
+    return Clustering([Cluster(one, 1.0, None) for one in links], curve, SPAN)
 
 
 def _clusters(points: Embeddings) -> Iterator[Numbers]:

@@ -1,0 +1,45 @@
+"""Frequency bands, as users type them."""
+
+import math
+import re
+from typing import NamedTuple
+
+from dronewatch.errors import DronewatchError
+
+
+class Band(NamedTuple):
+    low: float
+    high: float
+
+    def overlap(self, other: "Band") -> float:
+        return min(self.high, other.high) - max(self.low, other.low)
+
+
+PRESETS = {
+    "433": Band(433.05e6, 434.79e6),
+    "868": Band(863e6, 870e6),
+    "915": Band(902e6, 928e6),
+    "2.4": Band(2400e6, 2483.5e6),
+    "5.8": Band(5645e6, 5925e6),  # wider than the ISM band, as video transmitters are
+}
+UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9}
+_FREQUENCY = r"(-?\d+\.?\d*(?:e\+?\d+)?)\s*([kmg]?)(?:hz)?"
+
+
+def parse_bands(text: str) -> list[Band]:
+    """Presets and edges, parted by commas: `2.4, 5.8, 1.2e9:1.3e9, 2400-2420MHz`."""
+    return [_band(part.strip()) for part in text.split(",") if part.strip()]
+
+
+def _band(text: str) -> Band:
+    if (one := re.fullmatch(_FREQUENCY, text.lower())) and one[1] in PRESETS:
+        return PRESETS[one[1]]
+    if edges := re.fullmatch(rf"{_FREQUENCY}\s*[-:\N{{EN DASH}}]\s*{_FREQUENCY}", text.lower()):
+        low, low_unit, high, unit = edges.groups()
+        band = Band(float(low) * UNITS[low_unit or unit], float(high) * UNITS[unit])
+        if band.low < band.high < math.inf and max(map(abs, band)) >= 1e4:
+            return band
+    raise DronewatchError(
+        f"Cannot read the band {text!r}. Give one of {', '.join(PRESETS)}, or a low and a high edge"
+        " with their unit, as in 2400-2420MHz or 2.4e9:2.42e9. Part several bands by commas."
+    )

@@ -1,0 +1,159 @@
+"""`dronewatch classes`: list a site's classes, and change them."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Context
+
+from dronewatch.cli import options
+from dronewatch.cli.listing import print_rows
+from dronewatch.cli.receiving import GAIN, Tuning, check_duration, names_a_radio
+from dronewatch.errors import DronewatchError
+
+if TYPE_CHECKING:
+    from dronewatch.model import Model
+
+BACKGROUND_SECONDS = 180.0
+
+app = typer.Typer(subcommand_metavar="[COMMAND]")
+Class = Annotated[str, Argument(metavar="CLASS", help="Its name, or the id it was discovered as.")]
+
+
+@app.callback(invoke_without_command=True)
+def classes(context: Context, site: options.SiteArgument) -> None:
+    """List a site's classes, or change them. A running `watch` follows at its next frame."""
+    context.obj = site
+    if context.invoked_subcommand is None:
+        from dronewatch.model import Model
+        from dronewatch.site import model_folder
+
+        model = Model.load(model_folder(site))
+        counted = zip(model.classes, model.gate.counts.tolist(), strict=True)
+        print_rows([link.model_dump(mode="json") | {"examples": size} for link, size in counted])
+
+
+@app.command()
+def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAME")]) -> None:
+    """Name a class, as a drone's link."""
+    from dronewatch.learning import editing
+
+    def named(model: "Model", number: int) -> "Model":
+        label = model.classes[number].label
+        is_own = new == label and model.classes[number].kind == "ambient"
+        label = label if is_own else editing.checked_label(model, new)
+        return editing.relabelled(model, number, label=label, kind="drone")
+
+    _edit(context.obj, old, named, f"Named {old} {new}.")
+
+
+@app.command()
+def merge(context: Context, old: Class, into: Annotated[str, Argument(metavar="INTO")]) -> None:
+    """Make one class part of another, such as an aircraft's video and its control."""
+    from dronewatch.learning import editing
+
+    def merged(model: "Model", number: int) -> "Model":
+        return editing.merged(model, number, editing.find_class(model, into))
+
+    _edit(context.obj, old, merged, f"Merged {old} into {into}.")
+
+
+@app.command()
+def ambient(context: Context, old: Class) -> None:
+    """Mark a class as ambient traffic, which raises no event."""
+    from dronewatch.learning import editing
+
+    _edit(
+        context.obj, old, partial(editing.relabelled, kind="ambient"), f"Marked {old} as ambient."
+    )
+
+
+@app.command()
+def remove(context: Context, old: Class) -> None:
+    """Forget a class. Its link becomes unknown, and can be discovered again."""
+    from dronewatch.learning import editing
+
+    _edit(context.obj, old, editing.removed, f"Removed {old}.")
+
+
+@app.command()
+def add(
+    context: Context,
+    label: Annotated[str, Argument(metavar="NAME", help="A new class, or one to add to.")],
+    inputs: Annotated[list[str], Argument(help="Recordings of it, .npy files, or folders.")],
+    model: options.ModelOption = None,
+    rate: options.Rate = None,
+    freq: options.Freq = None,
+    format: options.Format = None,
+    channel: options.Channel = None,
+) -> None:
+    """Add a class from recordings of it."""
+    from dronewatch.frames.reading import read_all
+    from dronewatch.learning.teaching import teach
+    from dronewatch.model import read_manifest
+    from dronewatch.recordings import Hints
+    from dronewatch.site import Site, starting_model
+
+    geometry = read_manifest(starting_model(model, context.obj)).geometry
+    frames = read_all(inputs, geometry, Hints(rate, freq, format, channel))
+    teach(Site.open_or_start(context.obj, model), label, itertools.chain(*frames))
+
+
+@app.command()
+def background(
+    context: Context,
+    inputs: options.Sources,
+    model: options.ModelOption = None,
+    duration: Annotated[
+        float | None,
+        typer.Option(help="Seconds of signal.", show_default="180 from a radio, else all"),
+    ] = None,
+    rate: options.Rate = None,
+    freq: options.Freq = None,
+    format: options.Format = None,
+    channel: options.Channel = None,
+    gain: options.Gain = GAIN,
+    antenna: options.Antenna = None,
+    lo_offset: options.LoOffset = 0,
+    scan: options.Scan = None,
+) -> None:
+    """Learn the site's own traffic from a radio or from recordings, while no drone is there."""
+    from dronewatch.frames.reading import first_seconds, read_all
+    from dronewatch.learning.background import Survey
+    from dronewatch.model import Model
+    from dronewatch.recordings import Hints
+    from dronewatch.site import Site, starting_model
+
+    check_duration(duration)
+    hints, folder = Hints(rate, freq, format, channel), starting_model(model, context.obj)
+    survey = Survey(loaded := Model.load(folder))
+    if names_a_radio(inputs):
+        tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan)
+        seconds = duration or BACKGROUND_SECONDS
+        graph, monitor = tuning.monitor(loaded.geometry, seconds, model=str(folder))
+        site, monitor.gate.survey = Site.open_or_start(context.obj, model), survey
+        graph.show_status()
+        if code := graph.run():
+            raise typer.Exit(code)
+    else:
+        frames = itertools.chain(*read_all(inputs, loaded.geometry, hints))
+        site = Site.open_or_start(context.obj, model)
+        for frame in first_seconds(frames, duration):
+            views = loaded.separate(frame.levels).views
+            survey.hear(views, loaded.embed(views))
+    if not survey.frames:
+        raise DronewatchError("The input was shorter than a frame. Give a few minutes of signal.")
+    survey.teach(site)
+
+
+def _edit(folder: Path, name: str, edit: Callable[["Model", int], "Model"], change: str) -> None:
+    from dronewatch.learning.editing import find_class
+    from dronewatch.site import Site
+
+    site = Site(folder)
+    with site.locked():
+        model = site.model()
+        site.publish(edit(model, find_class(model, name)), change)

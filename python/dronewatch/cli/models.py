@@ -1,0 +1,36 @@
+"""`dronewatch models`: a site's versions, and going back to one."""
+
+from datetime import datetime, timezone
+from typing import Annotated
+
+from typer import Option
+
+from dronewatch.cli.listing import print_rows
+from dronewatch.cli.options import SiteArgument
+
+
+def models(
+    site: SiteArgument,
+    rollback: Annotated[
+        int | None, Option(help="Make this version the current model again.", metavar="VERSION")
+    ] = None,
+) -> None:
+    """List a site's model versions with what changed, or go back to one."""
+    from dronewatch.site import Site
+
+    opened = Site(site)
+    if rollback is not None:
+        opened.roll_back(rollback)
+        return
+    current, kept = opened.version, opened.kept_versions
+    rows = [
+        {
+            "version": version,
+            "time": datetime.fromtimestamp(time, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "current": version == current,
+            "kept": version in kept,
+            "change": change,
+        }
+        for time, version, change in opened.history()
+    ]
+    print_rows(rows)

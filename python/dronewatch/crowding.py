@@ -1,0 +1,35 @@
+"""Thin a set of embeddings so that a constant emitter cannot crowd out a rare one."""
+
+import numpy as np
+
+from dronewatch.gate import Embeddings, Gate, Numbers, thin
+
+# A kind of emitter is thinned, on average, no further than this while others can go instead.
+CROWD = 60
+SAMPLE, BATCH = 2000, 2000
+
+
+def keep_fairly(embeddings: Embeddings, most: int, gate: Gate) -> Numbers:
+    """Which to keep. The most crowded go first, evenly; after them, the earliest."""
+    if len(embeddings) <= most:
+        return np.arange(len(embeddings))
+    pressure = _lookalikes(embeddings, gate) * np.random.default_rng(0).random(len(embeddings))
+    age = np.linspace(1, 0, len(embeddings))
+    return np.sort(np.argsort(np.where(pressure > CROWD, pressure, age))[:most])
+
+
+def _lookalikes(embeddings: Embeddings, gate: Gate) -> np.ndarray:
+    """About how many lie near each, going by the spread of the model's own examples."""
+    sample, reach = thin(embeddings, SAMPLE), np.square(gate.examples).sum(axis=1).mean() / 3
+    counts = [
+        (squared_distances(embeddings[first : first + BATCH], sample) < reach).sum(axis=1)
+        for first in range(0, len(embeddings), BATCH)
+    ]
+    return np.concatenate(counts) * len(embeddings) / len(sample)
+
+
+def squared_distances(some: Embeddings, others: Embeddings) -> np.ndarray:
+    squares = some @ (-2 * others.T)
+    squares += np.square(some).sum(axis=1, keepdims=True)
+    squares += np.square(others).sum(axis=1)
+    return squares

@@ -1,0 +1,144 @@
+"""Algorithm 2: fine-tune on the new classes with replay, and keep the result if it is better."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dronewatch.crowding import squared_distances
+from dronewatch.defaults import Budget
+from dronewatch.gate import Embeddings, Gate, Numbers, thin
+from dronewatch.model import Model
+from dronewatch.site import Site
+from dronewatch.site.folder import TUNING_LOCK
+
+log = logging.getLogger(__name__)
+
+Embed = Callable[[Sequence[bytes]], Embeddings]
+
+MAX_HELD_OUT, MAX_STRANGERS = 2000, 200
+# The share of the pool's other unknowns that may newly pass for a class.
+LEAK = 0.02
+SAME = 0.01  # a squared distance that is only rounding
+
+
+class Lessons(NamedTuple):
+    """Views from the model's memory, each with the number of its class."""
+
+    views: list[bytes]
+    classes: Numbers
+
+
+class Candidate(NamedTuple):
+    """A fine-tuned encoder. Exporting it is slow, so that waits until it has won."""
+
+    embed: Embed
+    gate: Gate
+    export: Callable[[], Model]
+    steps: int
+
+
+class Marks(NamedTuple):
+    old: int
+    new: int
+    strangers_named: int
+
+
+def tune(site: Site, budget: Budget) -> None:
+    """Discovery and edits go on meanwhile. If one of them publishes first, this starts again."""
+    with site.locked(TUNING_LOCK):
+        while untuned := site.untuned:
+            version, model = site.version, site.model()
+            new = [number for number, link in enumerate(model.classes) if untuned & {*link.ids}]
+            if not new:
+                site.note_tuned(untuned)
+                continue
+            strangers = site.pool.views(thin(site.pool.read(model).ids, MAX_STRANGERS))
+            better, reason = attempt(model, new, strangers, budget)
+            with site.locked():
+                if site.version != version:
+                    site.publish(None, "Fine-tuning was dropped: the model changed meanwhile.")
+                    continue
+                with site.publishing(better, reason):
+                    site.note_tuned(untuned)
+    site.pool.read(site.model())
+
+
+def attempt(
+    model: Model, new: list[int], strangers: list[bytes], budget: Budget
+) -> tuple[Model | None, str]:
+    """The fine-tuned model if it is better, and the reason either way."""
+    from dronewatch.training.updating import update
+
+    lessons, held_out = divide(model, new, budget)
+    candidate = update(model, lessons, new, budget.seconds)
+    seen = _is_among(model.gate, model.embed_stored(held_out.views))
+    before = _marks(model.embed_stored, _without(model.gate, seen), held_out, new, strangers, model)
+    after = _marks(candidate.embed, _without(candidate.gate, seen), held_out, new, strangers, model)
+    fresh = int(np.isin(held_out.classes, new).sum())
+    figures = (
+        f"After {candidate.steps} steps, held-out frames right: old {before.old} to {after.old} of"
+        f" {len(held_out.views) - fresh}, new {before.new} to {after.new} of {fresh}."
+    )
+    if after.old < before.old:
+        fault = "the old classes did worse"
+    elif after.strangers_named > before.strangers_named + LEAK * len(strangers):
+        fault = "more unknowns passed for a class"
+    elif after.new <= before.new:
+        fault = "the new classes did no better"
+    else:
+        return candidate.export(), f"Fine-tuning was kept. {figures}"
+    return None, f"Fine-tuning was not kept: {fault}. {figures}"
+
+
+def divide(model: Model, new: list[int], budget: Budget) -> tuple[Lessons, Lessons]:
+    """What to train on, and what to hold out: the later views, which are from other moments."""
+    splits = [len(views) * (3 if n in new else 2) // 4 for n, views in enumerate(model.memory)]
+    caps = [budget.new_max if n in new else budget.old_max for n in range(len(splits))]
+    taught = [thin(np.arange(split), cap) for split, cap in zip(splits, caps, strict=True)]
+    held = [np.arange(split, len(views)) for split, views in zip(splits, model.memory, strict=True)]
+    return _chosen(model, taught, budget.total_max), _chosen(model, held, MAX_HELD_OUT)
+
+
+def _chosen(model: Model, places: list[np.ndarray], most: int) -> Lessons:
+    """Over the cap, the largest classes give way."""
+    ranked = [(rank, n, place) for n, its in enumerate(places) for rank, place in enumerate(its)]
+    kept = sorted(ranked)[:most]
+    views = [model.memory[number][place] for _, number, place in kept]
+    return Lessons(views, np.array([number for _, number, _ in kept], np.int64))
+
+
+def _is_among(gate: Gate, embeddings: Embeddings) -> np.ndarray:
+    """Which of the gate's examples are these very embeddings. Each class keeps its first."""
+    found = np.zeros(len(gate.examples), bool)
+    for first in range(0, len(embeddings), 100):
+        found |= (squared_distances(embeddings[first : first + 100], gate.examples) < SAME).any(
+            axis=0
+        )
+    found[np.cumsum(gate.counts) - gate.counts] = False
+    return found
+
+
+def _without(gate: Gate, examples: np.ndarray) -> Gate:
+    """A frame is not held out while the gate has it as an example."""
+    classes = np.repeat(np.arange(len(gate.counts)), gate.counts)[~examples]
+    return replace(gate, examples=gate.examples[~examples], counts=np.bincount(classes))
+
+
+def _marks(
+    embed: Embed,
+    gate: Gate,
+    held_out: Lessons,
+    new: list[int],
+    strangers: list[bytes],
+    model: Model,
+) -> Marks:
+    nearest, scores = gate.judge(embed(held_out.views))
+    right, is_new = (nearest == held_out.classes) & (scores < 1), np.isin(held_out.classes, new)
+    nearest, scores = gate.judge(embed(strangers))
+    is_link = np.array([link.kind != "ambient" for link in model.classes])[nearest]
+    return Marks(
+        int(right[~is_new].sum()), int(right[is_new].sum()), int((is_link & (scores < 1)).sum())
+    )

@@ -1,0 +1,86 @@
+"""A site's SQLite file.
+
+It keeps a rollback journal, because a write-ahead log cannot even be read on a full disk.
+"""
+
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from dronewatch.errors import DronewatchError
+
+FORMAT_VERSION = 2
+PATIENCE = 60
+SCHEMA = f"""
+    CREATE TABLE history (id INTEGER PRIMARY KEY, time REAL, version INTEGER UNIQUE, change TEXT);
+    CREATE TABLE pool (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, frame INTEGER, encoder INTEGER,
+        embedding BLOB, heard TEXT, view BLOB
+    );
+    CREATE TABLE discoveries (id TEXT PRIMARY KEY, stability REAL, heard TEXT, tuned INTEGER);
+    CREATE TABLE counters (examined INTEGER, discovered INTEGER);
+    INSERT INTO counters VALUES (0, 0);
+    PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+
+def create(path: Path, first_change: tuple[float, str]) -> None:
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.executescript(SCHEMA)
+        connection.execute("INSERT INTO history VALUES (NULL, ?, 1, ?)", first_change)
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._path, self._turn = path, threading.RLock()
+        with self.explained():
+            self._connection = sqlite3.connect(
+                path, PATIENCE, isolation_level=None, check_same_thread=False
+            )
+        version = self.value("PRAGMA user_version")
+        found = f"The site at {path.parent} has format {version}"
+        if version > FORMAT_VERSION:
+            raise DronewatchError(
+                f"{found}, and this release reads up to {FORMAT_VERSION}. Upgrade gr-dronewatch."
+            )
+        if version == 0:
+            raise self._unusable("it is empty")
+        if version < FORMAT_VERSION:
+            raise DronewatchError(f"{found}, from before the first release. Start a new site.")
+
+    def rows(self, query: str, *values: Any) -> list[Any]:
+        with self.explained():
+            return self._connection.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: Any) -> Any:
+        return self.rows(query, *values)[0][0]
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Inside another, it is part of that one."""
+        with self.explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield self._connection
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            with self._turn:
+                yield
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            raise self._unusable(str(error)) from error
+
+    def _unusable(self, cause: str) -> DronewatchError:
+        return DronewatchError(
+            f"Cannot use {self._path}: {cause}. Check the disk's space and the folder's"
+            " permissions. If the file is damaged, restore it, or start a new site from the newest"
+            f" model in {self._path.with_name('models')}."
+        )

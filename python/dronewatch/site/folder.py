@@ -1,0 +1,229 @@
+"""A site's folder: its model versions, and the record of what changed.
+
+Versions are folders that never change. The database says which of them are published and holds the
+pool, so publishing a model and taking its frames from the pool is a single transaction.
+"""
+
+import json
+import logging
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from dronewatch.errors import DronewatchError
+from dronewatch.model import DRAFT, STARTER, Model, read_manifest
+from dronewatch.records import Record, Unknown
+from dronewatch.site.database import Database, create
+from dronewatch.site.pool import Pool
+
+log = logging.getLogger(__name__)
+
+DATABASE, VERSIONS = "site.sqlite", "models"
+LOCK, TUNING_LOCK = "learner.lock", "tuner.lock"
+KEPT_VERSIONS = 20  # the newest, besides the first
+KEPT_HISTORY, KEPT_DISCOVERIES = 2000, 1000
+
+
+class Change(NamedTuple):
+    time: float
+    version: int | None  # None if the model stayed as it was
+    change: str
+
+
+class Discovery(NamedTuple):
+    """What a cluster was when it became a class."""
+
+    id: str
+    stability: float | None
+    heard: list[Record]
+
+
+class Site:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).absolute()
+        if not is_site(self.folder):
+            raise DronewatchError(
+                f"There is no site at {folder}. `dronewatch watch` and `dronewatch classify` start"
+                " one when they are given --site."
+            )
+        self._db = Database(self.folder / DATABASE)
+        self.pool = Pool(self._db)
+        self._version = 0
+        self._loaded: tuple[int, Model] | None = None
+
+    @classmethod
+    def open_or_start(cls, folder: Path | str, model: Path | str | None = None) -> "Site":
+        """A new site starts from `model`, or from the starter model."""
+        folder = Path(folder)
+        if not is_site(folder):
+            _start(folder, Model.load(model_folder(model)))
+        site = cls(folder)
+        if model:
+            given = read_manifest(model_folder(model))
+            if all(read_manifest(site.version_folder(one)) != given for one in site.kept_versions):
+                raise DronewatchError(
+                    f"The site at {folder} did not start from the model {model}. Leave the model"
+                    " out to go on with what the site has learned, or name a new site."
+                )
+        return site
+
+    @property
+    def version(self) -> int:
+        """Asked at every frame, so it waits for the database only when a newer folder is there."""
+        names = (path.name for path in (self.folder / VERSIONS).iterdir())
+        if not self._version or any(int(one) > self._version for one in names if one.isdecimal()):
+            self._version = self._db.value("SELECT max(version) FROM history")
+        return self._version
+
+    @property
+    def kept_versions(self) -> list[int]:
+        newest = self.version
+        return [1, *range(max(2, newest - KEPT_VERSIONS + 1), newest + 1)]
+
+    @property
+    def current(self) -> Path:
+        return self.version_folder(self.version)
+
+    def version_folder(self, number: int) -> Path:
+        return self.folder / VERSIONS / str(number)
+
+    def model(self) -> Model:
+        if (version := self.version) != (self._loaded or [0])[0]:
+            self._loaded = version, Model.load(self.version_folder(version))
+        assert self._loaded
+        return self._loaded[1]
+
+    def add(self, unknowns: Iterable[Unknown]) -> None:
+        self.pool.add(unknowns, self.model())
+
+    def history(self) -> list[Change]:
+        rows = self._db.rows("SELECT time, version, change FROM history ORDER BY id")
+        return [Change(*row) for row in rows]
+
+    def discoveries(self) -> dict[str, Discovery]:
+        rows = self._db.rows("SELECT id, stability, heard FROM discoveries")
+        return {id: Discovery(id, stability, json.loads(heard)) for id, stability, heard in rows}
+
+    @property
+    def discovered(self) -> int:
+        """The highest number in an id. None is used twice, even after a removal or a rollback."""
+        return self._db.value("SELECT discovered FROM counters")
+
+    @property
+    def untuned(self) -> set[str]:
+        """The discoveries that fine-tuning has not been tried on."""
+        return {one for (one,) in self._db.rows("SELECT id FROM discoveries WHERE NOT tuned")}
+
+    @contextmanager
+    def locked(self, name: str = LOCK) -> Iterator[None]:
+        """Held from reading the current model to publishing the next."""
+        lock = FileLock(self.folder / name)
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            log.info("Waiting for another process to finish with this site.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def publish(self, model: Model | None, change: str) -> None:
+        with self.publishing(model, change):
+            pass
+
+    def roll_back(self, version: int) -> None:
+        """As a new version, so that a rollback can be undone like any other change."""
+        with self.locked():
+            if version not in self.kept_versions:
+                raise DronewatchError(
+                    f"The site has no version {version}. `dronewatch models SITE` lists them."
+                )
+            self.publish(
+                Model.load(self.version_folder(version)), f"Went back to version {version}."
+            )
+
+    @contextmanager
+    def publishing(self, model: Model | None, change: str) -> Iterator[None]:
+        """Make this the current model, in one transaction with what is done inside.
+
+        Without a model, the change is only noted. The caller holds the lock.
+        """
+        number = self.version + 1 if model else None
+        if model and number:
+            self._prune()
+            model.save(self.version_folder(number))
+        with self._db.transaction() as db:
+            db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?)", [time.time(), number, change])
+            db.execute(
+                "DELETE FROM history WHERE id < last_insert_rowid() - ? AND id < (SELECT max(id)"
+                " FROM history WHERE version)",
+                [KEPT_HISTORY],
+            )
+            yield
+        log.info("%s", change)
+
+    def note_discovery(self, found: Discovery, number: int) -> None:
+        with self._db.transaction() as db:
+            values = found.id, found.stability, json.dumps(found.heard)
+            db.execute("INSERT INTO discoveries VALUES (?, ?, ?, 0)", values)
+            db.execute(
+                "DELETE FROM discoveries WHERE rowid <= last_insert_rowid() - ?", [KEPT_DISCOVERIES]
+            )
+            db.execute("UPDATE counters SET discovered = ?", [number])
+
+    def note_tuned(self, ids: Iterable[str]) -> None:
+        with self._db.transaction() as db:
+            db.executemany("UPDATE discoveries SET tuned = 1 WHERE id = ?", [[one] for one in ids])
+
+    def _prune(self) -> None:
+        """Old versions go, and so does whatever a killed process left unpublished."""
+        kept = set(map(str, self.kept_versions))
+        for path in (self.folder / VERSIONS).iterdir():
+            if (path.name.isdecimal() or path.name.startswith(DRAFT)) and path.name not in kept:
+                shutil.rmtree(path)
+
+
+def is_site(folder: Path) -> bool:
+    return (folder / DATABASE).exists()
+
+
+def model_folder(model: Path | str | None) -> Path:
+    """Wherever a model is asked for, a site means its current model, and nothing the starter."""
+    if not model:
+        return STARTER
+    return Site(model).current if is_site(Path(model)) else Path(model)
+
+
+def starting_model(model: Path | None, site: Path | None) -> Path:
+    """The model that a run begins with, found without starting the site."""
+    return model_folder(site if site and is_site(site) else model)
+
+
+def _start(folder: Path, model: Model) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    first, draft = folder / VERSIONS / "1", folder / f"{DATABASE}.unfinished"
+    ours = (LOCK, TUNING_LOCK, VERSIONS, DATABASE, "lost+found", ".")
+    if strangers := [path.name for path in folder.iterdir() if not path.name.startswith(ours)]:
+        raise DronewatchError(
+            f"{folder} is not a site, and already holds {min(strangers)}. Name a new or empty"
+            " folder for the site."
+        )
+    with FileLock(folder / LOCK):
+        if is_site(folder):
+            return
+        if not draft.exists() and any(first.parent.glob("*")):
+            raise DronewatchError(
+                f"{folder} has models but no {DATABASE}. Restore that file, or start a new site"
+                f" from the newest model in {first.parent}."
+            )
+        draft.write_bytes(b"")
+        shutil.rmtree(first, ignore_errors=True)
+        model.save(first)
+        create(draft, (time.time(), f"Started with {len(model.classes)} classes."))
+        draft.rename(folder / DATABASE)

@@ -1,0 +1,104 @@
+"""The unknown emitters that a site has heard and not yet learned."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from dronewatch.crowding import keep_fairly
+from dronewatch.gate import Embeddings, Numbers
+from dronewatch.model import Model
+from dronewatch.records import Record, Unknown
+from dronewatch.separation.views import deflate
+from dronewatch.site.database import Database
+
+CAP = 10_000
+BATCH = 256
+_THESE = "id IN (SELECT value FROM json_each(?))"
+
+
+class Pooled(NamedTuple):
+    ids: Numbers
+    frames: Numbers  # equal for the emitters of one frame
+    embeddings: Embeddings
+
+    def only(self, chosen: np.ndarray) -> "Pooled":
+        return Pooled(self.ids[chosen], self.frames[chosen], self.embeddings[chosen])
+
+
+class Pool:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def __len__(self) -> int:
+        return self._db.value("SELECT count(*) FROM pool")
+
+    @property
+    def unexamined(self) -> int:
+        """How many have joined since it was last clustered."""
+        return self._db.value(
+            "SELECT count(*) FROM pool WHERE id > (SELECT examined FROM counters)"
+        )
+
+    def add(self, unknowns: Iterable[Unknown], model: Model) -> None:
+        """A recording that is read twice counts once. A full pool thins what it has most of."""
+        rows = []
+        for embedding, encoder, view, frame, heard in unknowns:
+            stored = _blob(embedding), json.dumps(heard), deflate(view)
+            rows.append((hashlib.sha256(view.tobytes()).digest()[:16], frame, encoder, *stored))
+        if rows:
+            with self._db.transaction() as db:
+                db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        if rows and len(self) > CAP:
+            ids, _, embeddings = self.read(model)
+            self.remove(np.delete(ids, keep_fairly(embeddings, CAP * 9 // 10, model.gate)))
+
+    def read(self, model: Model) -> Pooled:
+        """As this model embeds them. Those of another encoder are embedded again first."""
+        encoder = model.networks.encoder_id
+        stale = [one for (one,) in self._db.rows("SELECT id FROM pool WHERE encoder != ?", encoder)]
+        for first in range(0, len(stale), BATCH):
+            views = self._column("view", stale[first : first + BATCH])
+            with self._db.explained():
+                embeddings = model.embed_stored(views.values())
+            with self._db.transaction() as db:
+                db.executemany(
+                    f"UPDATE pool SET encoder = {encoder}, embedding = ? WHERE id = ?",
+                    zip(map(_blob, embeddings), views, strict=True),
+                )
+        query = "SELECT id, frame, embedding FROM pool WHERE encoder = ? ORDER BY id"
+        rows = self._db.rows(query, encoder)
+        ids, frames = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
+        embeddings = np.frombuffer(b"".join(row[2] for row in rows), "<f4")
+        return Pooled(ids, frames, embeddings.reshape(-1, model.gate.dimensions))
+
+    def views(self, ids: Iterable[int]) -> list[bytes]:
+        """Deflated and oldest first. One that has left the pool meanwhile is left out."""
+        return list(self._column("view", ids).values())
+
+    def heard(self, ids: Iterable[int]) -> list[Record]:
+        """When, where and with what each was heard, oldest first."""
+        rows = self._column("json_set(heard, '$.frame', frame)", ids)
+        return list(map(json.loads, rows.values()))
+
+    def remove(self, ids: Iterable[int]) -> None:
+        with self._db.transaction() as db:
+            db.execute(f"DELETE FROM pool WHERE {_THESE}", [_listed(ids)])
+
+    def mark_examined(self, up_to: int) -> None:
+        with self._db.transaction() as db:
+            db.execute("UPDATE counters SET examined = max(examined, ?)", [up_to])
+
+    def _column(self, name: str, ids: Iterable[int]) -> dict[int, bytes]:
+        query = f"SELECT id, {name} FROM pool WHERE {_THESE} ORDER BY id"
+        return dict(self._db.rows(query, _listed(ids)))
+
+
+def _blob(embedding: Embeddings) -> bytes:
+    return embedding.astype("<f4").tobytes()
+
+
+def _listed(ids: Iterable[int]) -> str:
+    return json.dumps([int(one) for one in ids])

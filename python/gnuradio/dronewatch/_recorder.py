@@ -1,0 +1,66 @@
+"""Save a radio's samples as SigMF, with a capture for each run between overflows."""
+
+from pathlib import Path
+
+import numpy as np
+from gnuradio.dronewatch._base import Block
+from gnuradio.dronewatch._framer import item_type
+from gnuradio.dronewatch._tags import TagFollower, read_tags
+
+from dronewatch.frames.framer import Run
+from dronewatch.recordings import Annotation, Capture
+from dronewatch.recordings.sigmf_writer import annotation_fields, write_metadata
+from dronewatch.status import Meter
+
+DATATYPES = {"fc32": "cf32_le", "sc16": "ci16_le"}
+
+
+class Recorder(Block):
+    def __init__(self, meta: Path, label: str, run: Run, input_type: str) -> None:
+        super().__init__([item_type(input_type, 1)])
+        self._meta, self._label, self._datatype = meta, label, DATATYPES[input_type]
+        self._tags = TagFollower(run, 0, 1)
+        self._captures = {0: Capture(0, None, run.freq_hz, run.time)}
+        self._file = meta.with_suffix(".sigmf-data").open("xb", buffering=0)
+        self.meter = Meter()
+        # From the start, so that a kill leaves a recording that opens.
+        self._describe()
+
+    @property
+    def overflows(self) -> int:
+        return self._tags.overflows
+
+    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
+        return [1]
+
+    def step(self, *ports: np.ndarray) -> int:
+        tags, count = read_tags(self, len(ports[0]))
+        if tags and (run := self._tags.follow(tags)):
+            start = self.meter.samples
+            self._captures[start] = Capture(start, None, run.freq_hz, run.time)
+            if self.meter.is_due or start == 0:
+                self._describe()
+        ports[0][:count].tofile(self._file)
+        self._tags.position += count
+        self.meter.count(ports[0][:count], count)
+        self.consume(0, count)
+        return 0
+
+    def close(self) -> None:
+        self._file.close()
+        self._describe()
+        if not self.meter.samples:
+            self._meta.unlink()
+            self._meta.with_suffix(".sigmf-data").unlink()
+
+    def _describe(self) -> None:
+        run, whole = self._tags.run, Annotation(0, self.meter.samples, self._label)
+        write_metadata(
+            self._meta,
+            self._datatype,
+            run.rate_hz,
+            self._captures.values(),
+            [annotation_fields(whole)] if self.meter.samples else [],
+            recorder="dronewatch record",
+            hw=run.source,
+        )

@@ -1,0 +1,32 @@
+import math
+import sys
+from typing import Any
+
+from gnuradio.dronewatch._base import MessageBlock, log
+from gnuradio.dronewatch._messages import record_from_pmt
+
+from dronewatch.lines import readable_line
+
+# In a log, in seconds: sooner when frames or samples are being lost.
+EVERY, EVERY_WHILE_LOSING = 60, 10
+ERASE = "\x1b[K"
+
+
+class StatusLine(MessageBlock):
+    """On a terminal, one line that is rewritten each second. In a log, a line now and then."""
+
+    def __init__(self) -> None:
+        super().__init__("in", "`status`")
+        self._logged_at, self._lost = -math.inf, 0
+
+    def receive(self, message: Any) -> None:
+        status = record_from_pmt(message)
+        line, lost = readable_line(status), status["drops"] + status["overflows"]
+        if sys.stderr.isatty():
+            # With the cursor left at its start, the next line of output takes its place.
+            print(f"{line}{ERASE}\r", end="", file=sys.stderr, flush=True)
+        elif status["time"] - self._logged_at >= (
+            EVERY if lost == self._lost else EVERY_WHILE_LOSING
+        ):
+            self._logged_at, self._lost = status["time"], lost
+            log.info("%s", line)
