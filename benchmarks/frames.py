@@ -22,14 +22,14 @@ class Simulated(NamedTuple):
 
     def whole_bursts(self, link: str) -> list[Burst]:
         """Those that are mostly in view. They may still lie under something stronger."""
-        first = self.frame.origin.sample_start
+        first, count = self.frame.origin.sample_start, self.frame.origin.sample_count
         return [
             burst
             for burst in self.bursts
             if burst.link == link
             and burst.freq_high_hz - burst.freq_low_hz >= 0.8 * LINKS[link].bandwidth_hz
-            and min(burst.sample_stop, first + GEOMETRY.samples) - max(burst.sample_start, first)
-            >= min(burst.sample_count, GEOMETRY.samples / 4)
+            and min(burst.sample_stop, first + count) - max(burst.sample_start, first)
+            >= min(burst.sample_count, count / 4)
         ]
 
     def is_clear(self, link: str) -> bool:
@@ -46,11 +46,13 @@ class Simulated(NamedTuple):
         return False
 
 
-def receive(transmitters: Sequence[Transmitter], freq: float, seed: int) -> Iterator[Simulated]:
-    air = Air(transmitters, freq=freq, seed=int(seed))
-    framer = Framer(GEOMETRY, Run("simulated", 0, 0.0, RATE, freq))
+def receive(
+    transmitters: Sequence[Transmitter], freq: float, seed: int, rate: float = RATE
+) -> Iterator[Simulated]:
+    air = Air(transmitters, rate=rate, freq=freq, seed=int(seed))
+    framer = Framer(GEOMETRY, Run("simulated", 0, 0.0, rate, freq))
     while True:
-        samples, bursts = air.read(GEOMETRY.samples)
+        samples, bursts = air.read(framer.geometry.samples)
         yield Simulated(next(framer.feed(samples)), bursts)
 
 
@@ -63,17 +65,19 @@ def tuning(links: Sequence[str], rng: Generator) -> float:
 
 
 def in_clutter(
-    links: Sequence[str], snr_db: tuple[float, float], rng: Generator
+    links: Sequence[str], snr_db: tuple[float, float], rng: Generator, rate: float = RATE
 ) -> Iterator[Simulated]:
     """One recording, with its own tuning, receiver, channel and ambient traffic."""
     freq = tuning(links, rng)
     transmitters = [Transmitter(link, rng.uniform(*snr_db)) for link in links]
-    return receive(transmitters + clutter(rng, freq, RATE), freq, rng.integers(1 << 32))
+    return receive(transmitters + clutter(rng, freq, rate), freq, rng.integers(1 << 32), rate)
 
 
-def showing(links: Sequence[str], snr_db: tuple[float, float], rng: Generator) -> Simulated:
+def showing(
+    links: Sequence[str], snr_db: tuple[float, float], rng: Generator, rate: float = RATE
+) -> Simulated:
     """A frame of a new recording, in which each link has a burst in view."""
     while True:
-        heard = next(in_clutter(links, snr_db, rng))
+        heard = next(in_clutter(links, snr_db, rng, rate))
         if all(map(heard.whole_bursts, links)):
             return heard

@@ -1,83 +1,162 @@
-"""Time the whole chain on one core: python benchmarks/speed.py
+"""Time our chain beside what a user would assemble, on one core: python benchmarks/speed.py
 
-The air is simulated and busy, with one drone link, Wi-Fi and Bluetooth. It is played from a file
-through the real flowgraph, beside GNU Radio's own blocks doing the spectrogram alone.
+The air is simulated and busy, with one drone link and Wi-Fi in every frame. All contenders play it
+from the same file, in turns, so that a busy machine slows them alike. It needs PyTorch once, to
+export the paper's encoder; its weights are random, which changes nothing about its speed.
 """
 
 import os
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+import pyfftw
 from gnuradio import blocks, dronewatch, fft, gr
+from machine import BUILD, describe, model_for, write_busy_air
 from rich.console import Console
 from rich.table import Table
 
 from dronewatch.frames.geometry import Geometry
-from dronewatch.simulator import Air, Transmitter
+from dronewatch.model import read_manifest
+from dronewatch.networks import Networks
 
-RATE, GEOMETRY = 20e6, Geometry()
-FRAMES_PER_LINK, RUNS = 40, 9
-LINKS = "ocusync_video_10mhz", "elrs_flrc_1000hz", "ocusync_control_mini4", "frsky_d16_fcc"
-BUFFER_SAMPLES = 1 << 19
-
-
-def whole_chain(path: Path) -> list[Any]:
-    return [dronewatch.recording_source(str(path), RATE), dronewatch.monitor(RATE)]
+RUNS, SAMPLES = 7, 100 << 20
+STOCK_BUFFER, OUR_BUFFER = 1 << 19, 1 << 19
+PAPER_SIDE = 512
+Chain = list[Any]
 
 
-def framer_alone(path: Path) -> list[Any]:
-    source = dronewatch.recording_source(str(path), RATE)
-    return [source, dronewatch.framer(RATE), blocks.null_sink(gr.sizeof_float)]
+class Times(NamedTuple):
+    wall: float
+    cpu: float
 
 
-def stock_spectrogram(path: Path) -> list[Any]:
-    size = GEOMETRY.fft
+def from_file(path: Path, vector: int, buffer: int) -> Any:
+    source = blocks.file_source(gr.sizeof_gr_complex * vector, str(path))
+    source.set_min_output_buffer(0, buffer // vector)
+    return source
+
+
+def ours(path: Path, geometry: Geometry, model: Path) -> Chain:
+    return [from_file(path, 1, OUR_BUFFER), dronewatch.monitor(geometry.rate, 0, str(model))]
+
+
+def our_framer(path: Path, geometry: Geometry, model: Path) -> Chain:
+    framer = dronewatch.framer(geometry.rate, 0, str(model))
+    return [from_file(path, 1, OUR_BUFFER), framer, blocks.null_sink(gr.sizeof_float)]
+
+
+def stock_stft(path: Path, size: int, average: int) -> Chain:
     chain = [
-        blocks.file_source(gr.sizeof_gr_complex * size, str(path)),
         fft.fft_vcc(size, True, fft.window.hann(size), True),
         blocks.complex_to_mag_squared(size),
-        blocks.integrate_ff(GEOMETRY.average, size),
+        blocks.integrate_ff(average, size),
         blocks.nlog10_ff(10, size),
     ]
     for block in chain:
-        block.set_min_output_buffer(0, BUFFER_SAMPLES // size)
-    return [*chain, blocks.null_sink(gr.sizeof_float * size)]
+        block.set_min_output_buffer(0, STOCK_BUFFER // size)
+    return [from_file(path, size, STOCK_BUFFER), *chain]
 
 
-def seconds(build: Callable[[Path], list[Any]], path: Path) -> tuple[float, float]:
-    graph, chain = gr.top_block(), build(path)
-    graph.connect(*chain)
+def stock(path: Path, geometry: Geometry, _: Path) -> Chain:
+    sink = blocks.null_sink(gr.sizeof_float * geometry.fft)
+    return [*stock_stft(path, geometry.fft, geometry.average), sink]
+
+
+class PaperSink(gr.sync_block):
+    def __init__(self) -> None:
+        super().__init__("paper", [(np.float32, PAPER_SIDE)], None)
+        self.set_output_multiple(PAPER_SIDE)
+        self.networks = Networks(b"", paper_encoder(), b"")
+        self.networks.embed(np.zeros((1, PAPER_SIDE, PAPER_SIDE), np.uint8))
+
+    def work(self, inputs: list[np.ndarray], _: Any) -> int:
+        frame = inputs[0][:PAPER_SIDE]
+        self.networks.embed(((frame - frame.min()) * (255 / np.ptp(frame))).astype(np.uint8)[None])
+        return PAPER_SIDE
+
+
+def paper_encoder() -> bytes:
+    if not (path := BUILD / "paper.onnx").exists():
+        import torch
+
+        from dronewatch.neural.export import to_onnx
+        from dronewatch.neural.paper_encoder import PaperEncoder
+
+        frames = torch.zeros(2, PAPER_SIDE, PAPER_SIDE, dtype=torch.uint8)
+        network = PaperEncoder(PAPER_SIDE, PAPER_SIDE, compact=False).eval()
+        path.write_bytes(to_onnx(network, frames, frames[:1]))
+    return path.read_bytes()
+
+
+def baseline(path: Path, geometry: Geometry, _: Path) -> Chain:
+    """With frames as long as ours."""
+    return [*stock_stft(path, PAPER_SIDE, geometry.samples // PAPER_SIDE**2), PaperSink()]
+
+
+def timed(work: Callable[[], object]) -> Times:
     wall, cpu = time.perf_counter(), time.process_time()
-    graph.run()
-    return time.perf_counter() - wall, time.process_time() - cpu
+    work()
+    return Times(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def main() -> None:
-    core = min(os.sched_getaffinity(0))
-    for thread in Path("/proc/self/task").iterdir():
-        os.sched_setaffinity(int(thread.name), {core})
-    samples = len(LINKS) * FRAMES_PER_LINK * GEOMETRY.samples
-    table = Table("One core", "MS/s of wall time", "MS/s of CPU time", "Times real time")
+def run_flowgraph(build: Callable[..., Chain], *arguments: Any) -> Times:
+    graph, chain = gr.top_block(), build(*arguments)
+    graph.connect(*chain)
+    return timed(graph.run)
+
+
+def run_fftw(path: Path, geometry: Geometry, _: Path) -> Times:
+    """On samples that are in the cache already."""
+    batch = np.fromfile(path, np.complex64, 1 << 15).reshape(-1, geometry.fft)
+    plan = pyfftw.FFTW(
+        pyfftw.empty_aligned(batch.shape, "F"), pyfftw.empty_aligned(batch.shape, "F")
+    )
+    plan.input_array[:] = batch
+    return timed(lambda: [plan.execute() for _ in range(path.stat().st_size // batch.nbytes)])
+
+
+CONTENDERS = {
+    "ours": partial(run_flowgraph, ours),
+    "our framer": partial(run_flowgraph, our_framer),
+    "stock": partial(run_flowgraph, stock),
+    "baseline": partial(run_flowgraph, baseline),
+    "limit": run_fftw,
+}
+RATIOS = ("our framer", "stock"), ("ours", "stock"), ("ours", "baseline")
+
+
+def compare(rate: float) -> Table:
+    model = model_for(rate)
+    geometry = read_manifest(model).geometry
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "air.cf32")
-        with path.open("wb") as file:
-            for seed, link in enumerate(LINKS):
-                air = Air(
-                    [Transmitter(one) for one in (link, "wifi_n", "bluetooth_data")], seed=seed
-                )
-                for _ in range(FRAMES_PER_LINK):
-                    air.read(GEOMETRY.samples)[0].tofile(file)
-        for build in whole_chain, framer_alone, stock_spectrogram:
-            runs = [seconds(build, path) for _ in range(RUNS)]
-            wall, cpu = (samples / statistics.median(times) for times in zip(*runs, strict=True))
-            name = build.__name__.replace("_", " ")
-            table.add_row(name, f"{wall / 1e6:.0f}", f"{cpu / 1e6:.0f}", f"{wall / RATE:.1f}")
-    Console().print(table)
+        samples = write_busy_air(path, geometry, SAMPLES)
+        runs = [
+            {name: run(path, geometry, model) for name, run in CONTENDERS.items()}
+            for _ in range(RUNS)
+        ]
+    table = Table(f"{rate / 1e6:g} MS/s model", "By wall time", "By CPU time")
+    for name in CONTENDERS:
+        medians = (statistics.median(run[name][clock] for run in runs) for clock in range(2))
+        table.add_row(name, *(f"{samples / seconds / 1e6:.0f} MS/s" for seconds in medians))
+    for one, other in RATIOS:
+        ratios = [sorted(run[other][clock] / run[one][clock] for run in runs) for clock in range(2)]
+        cells = (f"{statistics.median(its):.2f} ({its[0]:.2f} to {its[-1]:.2f})" for its in ratios)
+        table.add_row(f"{one} / {other}", *cells)
+    return table
 
 
 if __name__ == "__main__":
-    main()
+    core = min(os.sched_getaffinity(0))
+    for thread in Path("/proc/self/task").iterdir():
+        os.sched_setaffinity(int(thread.name), {core})
+    print(describe())
+    for rate in map(float, sys.argv[1:] or ["20e6", "100e6"]):
+        Console().print(compare(rate))

@@ -3,13 +3,17 @@
 import itertools
 import logging
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dronewatch.cli.options import Channel, Format, Freq, ModelOption, Rate, SiteOption
+from dronewatch.cli.options import Channel, Format, Freq, ModelOption, Provider, Rate, SiteOption
+from dronewatch.defaults import CPU
 
 log = logging.getLogger(__name__)
+
+POOLED_TOGETHER = 32  # frames
 
 
 def classify(
@@ -18,6 +22,7 @@ def classify(
     ],
     model: ModelOption = None,
     site: SiteOption = None,
+    provider: Provider = CPU,
     rate: Rate = None,
     freq: Freq = None,
     format: Format = None,
@@ -25,22 +30,33 @@ def classify(
 ) -> None:
     """Say what is in each frame of some files, without GNU Radio. It never learns."""
     from dronewatch import records
-    from dronewatch.frames.reading import expand_folders, read_frames
+    from dronewatch.frames.frame import Frame
+    from dronewatch.frames.reading import read_all
     from dronewatch.lines import json_line, readable_line
     from dronewatch.model import Model
     from dronewatch.recordings import Hints
     from dronewatch.site import Site, starting_model
+    from dronewatch.spreading import spread
 
-    loaded = Model.load(starting_model(model, site))
-    hints = Hints(rate, freq, format, channel)
-    frames = [read_frames(source, loaded.geometry, hints) for source in expand_folders(inputs)]
+    loaded = Model.load(starting_model(model, site), provider)
+    files = read_all(inputs, loaded.geometry, Hints(rate, freq, format, channel))
     pool = Site.open_or_start(site, model) if site else None
     line = readable_line if sys.stdout.isatty() else json_line
-    record = None
-    for frame in itertools.chain(*frames):
+
+    def answer(frame: Frame) -> tuple[str, list[records.Unknown]]:
         record, unknowns = records.classify(frame, loaded)
-        if pool and unknowns:
-            pool.add(unknowns)
-        print(line(record), flush=True)
-    if record is None:
+        return line(record), unknowns if pool else []
+
+    jobs = [map(answer, frames) for frames in files]
+    is_piped = not all(Path(one).is_file() or Path(one).is_dir() for one in inputs)
+    # A forked process can use neither its parent's standard input nor its GPU.
+    answers = itertools.chain.from_iterable(jobs if is_piped or provider != CPU else spread(jobs))
+    # A frame is in the pool before its line is printed. Many share one wait for the disk.
+    batch_size, answered = POOLED_TOGETHER if pool and not is_piped else 1, False
+    while batch := list(itertools.islice(answers, batch_size)):
+        if pool:
+            pool.add(one for _, unknowns in batch for one in unknowns)
+        print(*(text for text, _ in batch), sep="\n", flush=True)
+        answered = True
+    if not answered:
         log.warning("There is no result: the input was shorter than a frame.")

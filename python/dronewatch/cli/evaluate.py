@@ -59,7 +59,6 @@ def evaluate(
     from dronewatch.evaluation.report import page, tables
     from dronewatch.frames.frame import as_text
     from dronewatch.model import Model
-    from dronewatch.progress import shown
     from dronewatch.recordings import Hints
     from dronewatch.site import model_folder
     from dronewatch.training.dataset import clips_for
@@ -98,7 +97,7 @@ def evaluate(
         with tempfile.TemporaryDirectory() as scratch:
             job = Job(dataset, split.train, ambient or [], sizes, hints, settings)
             loaded = job.run(out or Path(scratch), test)
-    marks = list(mark_clips(shown(clips_for(test, loaded.geometry, hints), "Testing"), loaded))
+    marks = list(mark_clips(clips_for(test, loaded.geometry, hints), loaded))
     if not marks:
         raise DronewatchError("No test recording is as long as a frame. Give longer ones.")
 

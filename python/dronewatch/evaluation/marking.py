@@ -1,12 +1,14 @@
 """Mark a model's answer to each frame."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dronewatch.frames.frame import Frame
 from dronewatch.model import Model
+from dronewatch.progress import shown
 from dronewatch.records import classify
+from dronewatch.spreading import spread
 from dronewatch.training.dataset import Clip
 from dronewatch.training.labels import BACKGROUND, in_frame, names
 
@@ -55,7 +57,10 @@ def mark(frame: Frame, links: Iterable[str], model: Model) -> Mark:
     )
 
 
-def mark_clips(clips: Iterable[Clip], model: Model) -> Iterator[Mark]:
-    for clip in clips:
+def mark_clips(clips: Sequence[Clip], model: Model) -> Iterator[Mark]:
+    def marks_of(clip: Clip) -> Iterator[Mark]:
         for frame in clip.frames:
             yield mark(frame, names(in_frame(clip.labels, frame.origin)), model)
+
+    for _, marks in zip(shown(clips, "Testing"), spread(list(map(marks_of, clips))), strict=True):
+        yield from marks

@@ -14,10 +14,7 @@ from torch import Tensor, nn
 from dronewatch.networks import LEARNED
 from dronewatch.neural.export import to_onnx
 from dronewatch.separation.views import (
-    EDGE,
     HOP,
-    INTERVAL,
-    LENGTH,
     RHYTHM,
     SPECTRUM_COLUMNS,
     STEPS_PER_DB,
@@ -68,35 +65,36 @@ class Encoder(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
 
     def forward(self, views: Tensor) -> Tensor:
-        views = views.float()
-        on = views[..., HOP, None].clamp(max=1)
-        decibels = views[..., :SPECTRUM_COLUMNS] / STEPS_PER_DB
-        peak = decibels.amax((1, 2), keepdim=True)
+        # Time goes last, because onnxruntime is slow along a short axis.
+        lines = views.transpose(1, 2).float()
+        steps, (hop, edge, length, interval, rhythm) = lines[:, :HOP], lines[:, HOP:].unbind(1)
+        on, peak = hop.clamp(max=1), steps.flatten(1).amax(1, keepdim=True) / STEPS_PER_DB
         # Two scales, both from the peak: one shows the skirts, the other the top.
-        below = decibels - peak
-        shape = (below / peak.clamp(6, 30) + 1).relu()
-        top = (below / 8).exp() * on
-        notes = [on, on * (views[..., HOP, None] - 128).abs() / 50, on * peak / 30]
-        notes += [views[..., EDGE, None], views[..., [LENGTH, INTERVAL]] / 60 - 2 * on]
-        notes += [views[..., INTERVAL, None].clamp(max=1)]
-        features = self.shape(shape) + self.top(top) + self.notes(torch.cat(notes, -1))
-        features = features.relu().transpose(1, 2)[:, :, None]
+        below = steps.flatten(1) - STEPS_PER_DB * peak
+        shape = (below * (1 / STEPS_PER_DB / peak.clamp(6, 30)) + 1).relu().view_as(steps)
+        top = (below * (1 / STEPS_PER_DB / 8)).exp().view_as(steps) * on[:, None]
+        notes = [on, on * (hop - 128).abs() / 50, on * (peak / 30), edge]
+        notes += [length / 60 - 2 * on, interval / 60 - 2 * on, interval.clamp(max=1)]
+        layers = self.shape, self.top, self.notes
+        mixing = torch.cat([layer.weight for layer in layers], 1)
+        features = mixing @ torch.cat([shape, top, torch.stack(notes, 1)], 1)
+        features = (features + self.notes.bias[:, None]).relu()[:, :, None]
 
         pooled, weights = [], _coarser(on)
         for stage in self.stages:
             features, weights = stage(features), _coarser(weights)
-            pooled += _pool(features[:, :, 0].transpose(1, 2), weights)
+            pooled += _pool(features[:, :, 0], weights)
         tokens = self.time(self.time_tokens(features)[:, :, 0].transpose(1, 2))
-        pooled += _pool(tokens, _coarser(weights))
+        pooled += _pool(tokens.transpose(1, 2), _coarser(weights))
 
         columns = torch.stack(
-            [_mean(shape, on), shape.amax(1), _mean(top, on), _mean(top * top, on)], -1
+            [_mean(shape, on), shape.amax(2), _mean(top, on), _mean(top * top, on)], -1
         )
         columns = self.frequency(
             self.frequency_tokens(columns.unflatten(1, (-1, PATCH)).flatten(2))
         )
-        pooled += [self.spectrum(columns.flatten(1)), on.mean(1).log() / 2]
-        lags = nn.functional.pad(views[..., RHYTHM], (0, 512))[:, :512] @ self.lag_bins
+        pooled += [self.spectrum(columns.flatten(1)), on.mean(1, keepdim=True).log() / 2]
+        lags = nn.functional.pad(rhythm, (0, 512))[:, :512] @ self.lag_bins
         fused = self.fuse(torch.cat([*pooled, self.rhythm(lags)], -1))
         # In full precision, because siblings differ by less than half precision resolves.
         with torch.autocast(views.device.type, enabled=False):
@@ -185,12 +183,12 @@ def _halve(inputs: int, outputs: int) -> nn.Module:
 
 
 def _coarser(weights: Tensor) -> Tensor:
-    return nn.functional.max_pool2d(weights[:, None], (3, 1), (2, 1), (1, 0))[:, 0]
+    return nn.functional.max_pool2d(weights[:, None, None], (1, 3), (1, 2), (0, 1))[:, 0, 0]
 
 
 def _mean(values: Tensor, weights: Tensor) -> Tensor:
-    return ((weights / weights.sum(1, keepdim=True)).transpose(1, 2) @ values)[:, 0]
+    return ((weights / weights.sum(1, keepdim=True))[:, None] @ values.transpose(1, 2))[:, 0]
 
 
 def _pool(values: Tensor, weights: Tensor) -> list[Tensor]:
-    return [_mean(values, weights), values.max(1).values]
+    return [_mean(values, weights), values.amax(2)]

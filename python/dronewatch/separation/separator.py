@@ -14,6 +14,7 @@ from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, find_bur
 from dronewatch.separation.floor import flatten
 from dronewatch.separation.trains import Trains, chain
 from dronewatch.separation.views import NOBODY, VIEW_COLUMNS, cut_view, owner_map
+from dronewatch.separation.window import best_window
 
 MAX_EMITTERS = 16
 
@@ -39,7 +40,11 @@ def separate(levels: Levels, geometry: Geometry, networks: Networks) -> Emitters
     count = senders.max(initial=NOBODY) + 1
     views = np.empty((count, len(power), VIEW_COLUMNS), np.uint8)
     for emitter in range(count):
-        views[emitter] = cut_view(power, pixels, emitter, trains[senders == emitter])
+        own, window = trains[senders == emitter], slice(None)
+        if power.shape[1] > geometry.fft:
+            window, own = best_window(own, geometry.fft, power.shape[1])
+        shown = np.ascontiguousarray(power[:, window]), np.ascontiguousarray(pixels[:, window])
+        views[emitter] = cut_view(*shown, emitter, own)
 
     bursts, owners = bursts[owners != NOBODY], owners[owners != NOBODY]
     areas = (bursts[:, STOP] - bursts[:, START]) * (bursts[:, HIGH] - bursts[:, LOW])

@@ -1,0 +1,56 @@
+"""What the speed benchmarks share: the machine, busy air, and a model for each rate."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from gnuradio import gr
+
+from dronewatch.frames.geometry import Geometry
+from dronewatch.model import STARTER, Model
+from dronewatch.simulator import Air, Transmitter
+from dronewatch.training.simulated import STARTER_RATE, train_on_simulation
+
+BUILD = Path(__file__).parent.parent / "build" / "benchmarks"
+BUILD.mkdir(parents=True, exist_ok=True)
+LINKS = "ocusync_video_10mhz", "elrs_flrc_1000hz", "ocusync_control_mini4", "frsky_d16_fcc"
+
+
+def describe() -> str:
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{processor and processor[1]}, {os.cpu_count()} cores, GNU Radio {gr.version()}"
+
+
+def model_for(rate: float) -> Path:
+    """Made once from few frames. Its examples are repeated until there are as many as the starter's."""
+    if rate == STARTER_RATE:
+        return STARTER
+    if not (folder := BUILD / f"{rate / 1e6:g}").exists():
+        starter = Model.load(STARTER)
+        model = train_on_simulation(rate, 3, starter.networks)
+        times = len(starter.gate.examples) // len(model.gate.examples)
+        gate = replace(
+            model.gate,
+            examples=model.gate.examples.repeat(times, 0),
+            counts=model.gate.counts * times,
+        )
+        replace(model, gate=gate).save(folder)
+    return folder
+
+
+def write_busy_air(
+    path: Path, geometry: Geometry, samples: int, links: tuple[str, ...] = LINKS
+) -> int:
+    """Each link in turn beside Wi-Fi, in whole frames. A .cs16 file gets int16 pairs."""
+    frames = -(-samples // geometry.samples // len(links))
+    with path.open("wb") as file:
+        for seed, link in enumerate(links):
+            air = Air([Transmitter(link), Transmitter("wifi_n")], rate=geometry.rate, seed=seed)
+            for _ in range(frames):
+                values = air.read(geometry.samples)[0].view(np.float32)
+                ((values * 32767).astype(np.int16) if path.suffix == ".cs16" else values).tofile(
+                    file
+                )
+    return len(links) * frames * geometry.samples
