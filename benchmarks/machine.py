@@ -24,7 +24,7 @@ def describe() -> str:
 
 
 def model_for(rate: float) -> Path:
-    """Made once from few frames. Its examples are repeated until there are as many as the starter's."""
+    """Made once, from few frames. Its examples are repeated to be as many as the starter's."""
     if rate == STARTER_RATE:
         return STARTER
     if not (folder := BUILD / f"{rate / 1e6:g}").exists():

@@ -33,3 +33,10 @@ def squared_distances(some: Embeddings, others: Embeddings) -> np.ndarray:
     squares += np.square(some).sum(axis=1, keepdims=True)
     squares += np.square(others).sum(axis=1)
     return squares
+
+
+def nearest_squares(some: Embeddings, others: Embeddings) -> tuple[Numbers, np.ndarray]:
+    """Each one's nearest among the others, and the squared distance to it."""
+    batches = (some[first : first + BATCH] for first in range(0, len(some), BATCH))
+    nearest = np.concatenate([squared_distances(one, others).argmin(axis=1) for one in batches])
+    return nearest, np.square(some - others[nearest]).sum(axis=1)

@@ -12,6 +12,7 @@ nearest * sqrt(nearest / second nearest), and a class with no near neighbour rea
 
 import functools
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -27,6 +28,12 @@ MAX_EXAMPLES = 1000
 # A second class further off than this is no rival, so learning it changes nothing.
 FURTHEST_RIVAL = 1.0
 BATCH = 8  # queries that share one pass over the examples
+
+
+class Verdicts(NamedTuple):
+    nearest: Numbers
+    scores: NDArray[np.float32]
+    margins: NDArray[np.float32]  # how many times further off the second class is
 
 
 @dataclass(frozen=True)
@@ -51,12 +58,15 @@ class Gate:
 
     def judge(self, embeddings: Embeddings) -> tuple[Numbers, NDArray[np.float32]]:
         """Each embedding's nearest class, and its score."""
+        return self.weigh(embeddings)[:2]
+
+    def weigh(self, embeddings: Embeddings) -> Verdicts:
         distances = self.distances(embeddings)
         nearest = distances.argmin(axis=1)
         distances.sort()
         first, second = distances[:, 0], distances[:, 1:2].min(axis=1, initial=FURTHEST_RIVAL)
-        rival = np.maximum(first, second) + 1e-9
-        return nearest, first * np.sqrt(first / rival) / self.thresholds[nearest]
+        margins = np.maximum(second / (first + 1e-9), 1)
+        return Verdicts(nearest, first / np.sqrt(margins) / self.thresholds[nearest], margins)
 
     def with_class(self, embeddings: Embeddings) -> "Gate":
         """The old classes keep every example and their thresholds, so nothing is forgotten."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dronewatch.gate import Embeddings, Gate, Numbers
+from dronewatch.gate import Embeddings, Gate, Verdicts
 
 # A class of fewer frames than dimensions has no inverse covariance without it.
 RIDGE = 1e-6
@@ -49,7 +49,9 @@ class GaussianGate(Gate):
     def distances(self, embeddings: Embeddings) -> NDArray[np.float32]:
         return np.linalg.norm((embeddings - self.examples[:, None]) @ self.whitening, axis=2).T
 
-    def judge(self, embeddings: Embeddings) -> tuple[Numbers, NDArray[np.float32]]:
+    def weigh(self, embeddings: Embeddings) -> Verdicts:
         distances = self.distances(embeddings)
         nearest = distances.argmin(axis=1)
-        return nearest, distances.min(axis=1) / self.thresholds[nearest]
+        distances.sort()
+        first, second = distances[:, 0], distances[:, 1:2].min(axis=1, initial=np.inf)
+        return Verdicts(nearest, first / self.thresholds[nearest], second / (first + 1e-9))

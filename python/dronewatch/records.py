@@ -1,9 +1,6 @@
 """The frame record: what was heard in one frame, as plain JSON values."""
 
-import operator
 import zlib
-from itertools import pairwise
-from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,13 +9,16 @@ from numpy.typing import NDArray
 from dronewatch.frames.frame import Frame, Origin
 from dronewatch.gate import Embeddings, Numbers
 from dronewatch.model import Model
+from dronewatch.pieces import clings, is_on_only_with, is_sliver
 from dronewatch.separation.separator import Emitters
 
 Record = dict[str, Any]
 
 # The highest score of a near miss.
 FRAGMENT = 1.5
-SLACK = 2  # pixels
+WIDEST_MARGIN = 10.0
+# An unknown's host is the link that it is on the air only with: a label, or this.
+UNNAMED_HOST = ""
 
 
 class Unknown(NamedTuple):
@@ -28,7 +28,7 @@ class Unknown(NamedTuple):
     encoder: int  # the id of the one that made the embedding
     view: NDArray[np.uint8]
     frame: int  # a checksum of the frame's content, since names and times can repeat
-    heard: Record  # its frame's origin, its band, SNR and bursts, and the links named beside it
+    heard: Record  # its frame's origin, its band, and SNR, the links named beside it, and its host
 
 
 def classify(frame: Frame, model: Model) -> tuple[Record, list[Unknown]]:
@@ -39,48 +39,43 @@ def classify(frame: Frame, model: Model) -> tuple[Record, list[Unknown]]:
 def judge(
     origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model
 ) -> tuple[Record, list[Unknown]]:
-    place, strangers = vars(origin), []
-    detections: list[Record] = []
-    numbers, scores = model.gate.judge(embeddings)
+    numbers, scores, margins = model.gate.weigh(embeddings)
     owners = _rejoin_fragments(emitters, numbers, scores, model)[emitters.owners]
-    for index in np.unique(owners):
+    detections: dict[int, Record] = {}
+    for index in sorted(set(owners.tolist())):
         link, score = model.classes[numbers[index]], scores[index]
-        if score < 1 and link.kind == "ambient":
-            continue
-        boxes = emitters.boxes[owners == index]
-        measures = {
-            "freq_low_hz": origin.column_edge_hz(int(boxes[:, 2].min())),
-            "freq_high_hz": origin.column_edge_hz(int(boxes[:, 3].max())),
-            # A ready spectrogram's scale is unknown, and so are its decibels.
-            "snr_db": round(float(emitters.snr_db[index]), 1) if origin.rate_hz else None,
-        }
-        detections.append(
-            {
+        if score >= 1 or link.kind != "ambient":
+            boxes = sorted(emitters.boxes[owners == index].tolist())
+            detections[index] = {
                 "label": link.label if score < 1 else None,
                 "score": int(score * 1000) / 1000,
-                **measures,
-                "boxes": sorted(boxes.tolist()),
+                "margin": round(min(max(float(margins[index]), 1), WIDEST_MARGIN), 2),
+                "freq_low_hz": origin.column_edge_hz(min(box[2] for box in boxes)),
+                "freq_high_hz": origin.column_edge_hz(max(box[3] for box in boxes)),
+                # A ready spectrogram's scale is unknown, and so are its decibels.
+                "snr_db": round(float(emitters.snr_db[index]), 1) if origin.rate_hz else None,
+                "boxes": boxes,
             }
-        )
-        if score >= 1:
-            strangers.append((index, measures | _burst_sizes(boxes)))
-    company = {"beside": sorted({one["label"] for one in detections} - {None})}
+    found = list(detections.values())
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())
     unknowns = [
-        Unknown(embeddings[index], encoder, emitters.views[index], frame, place | heard | company)
-        for index, heard in strangers
+        Unknown(
+            embeddings[index], encoder, emitters.views[index], frame, _heard(one, found, origin)
+        )
+        for index, one in detections.items()
+        if one["label"] is None and not is_sliver(one["boxes"], origin.columns, model.geometry.fft)
     ]
-    return {**place, "detections": detections}, unknowns
+    return vars(origin) | {"detections": found}, unknowns
 
 
-def _burst_sizes(boxes: NDArray[np.int32]) -> Record:
-    """The typical burst, in pixels. A lone one has no interval."""
-    starts, stops, lows, highs = zip(*sorted(boxes.tolist()), strict=True)
-    intervals = [second - first for first, second in pairwise(starts) if second > first]
+def _heard(unknown: Record, detections: list[Record], origin: Origin) -> Record:
+    others = [one for one in detections if one is not unknown]
+    hosts = (one for one in others if is_on_only_with(unknown["boxes"], one["boxes"], origin.rows))
     return {
-        "burst_rows": median(map(operator.sub, stops, starts)),
-        "burst_columns": median(map(operator.sub, highs, lows)),
-        "interval_rows": median(intervals) if intervals else None,
+        **vars(origin),
+        **{key: unknown[key] for key in ("freq_low_hz", "freq_high_hz", "snr_db")},
+        "beside": sorted({one["label"] for one in others} - {None}),
+        "host": next((one["label"] or UNNAMED_HOST for one in hosts), None),
     }
 
 
@@ -94,14 +89,7 @@ def _rejoin_fragments(
         boxes = emitters.boxes[emitters.owners == index]
         for host in named:
             near_miss = numbers[host] == numbers[index] and scores[index] < FRAGMENT
-            if near_miss or _clings(boxes, emitters.boxes[emitters.owners == host]):
+            if near_miss or clings(boxes, emitters.boxes[emitters.owners == host]):
                 hosts[index] = host
                 break
     return hosts
-
-
-def _clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
-    """Whether most of them start and stop with one of the others, right beside it: its skirts."""
-    together = (np.abs(boxes[:, None, :2] - others[:, :2]) <= SLACK).all(axis=2)
-    gaps = np.maximum(boxes[:, None, 2] - others[:, 3], others[:, 2] - boxes[:, None, 3])
-    return bool((together & (gaps <= 2 * SLACK)).any(axis=1).mean() > 0.5)

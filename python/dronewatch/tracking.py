@@ -2,28 +2,36 @@
 
 import itertools
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from dronewatch.bands import Band
+from dronewatch.pieces import is_cut
 from dronewatch.records import Record
 
-# Evidence halves in this many seconds.
-HALF_LIFE = 1.0
-# An unknown needs more, because ambient traffic strays out of its class all the time.
-NEEDED_FOR_NAME, NEEDED_FOR_UNKNOWN = 1.0, 3.5
-UPDATE_EVERY = 5.0
+# In seconds with the link's band in view, so that scanning elsewhere forgets nothing.
+HALF_LIFE = 2.0
 GONE_AFTER = 3.0
+UPDATE_EVERY = 5.0
+OUT_OF_VIEW = 120.0  # seconds out of view, after which a link is gone all the same
+OTHER_BAND = 300e6  # what lies further off is another link, even of the same class
 SHORT_INPUT = 20  # frames
 
 
 class Detection(BaseModel):
     label: str | None
     score: float
+    margin: float
     freq_low_hz: float
     freq_high_hz: float
     snr_db: float
     boxes: list[list[int]]
+
+    @property
+    def band(self) -> Band:
+        return Band(self.freq_low_hz, self.freq_high_hz)
 
 
 class Heard(BaseModel):
@@ -31,92 +39,113 @@ class Heard(BaseModel):
 
     source: str | None
     time: float
+    rate_hz: float
+    freq_hz: float | None
+    columns: int
     live: bool
     detections: list[Detection]
+
+    @property
+    def band(self) -> Band:
+        centre = self.freq_hz or 0
+        return Band(centre - self.rate_hz / 2, centre + self.rate_hz / 2)
 
 
 @dataclass
 class Track:
-    label: str | None
-    source: str | None
-    first_time: float
+    first: Heard
+    latest: Detection
+    band: Band
     last_time: float
-    live: bool
-    evidence: float = 0.0
+    evidence: float = 0.0  # 1 is enough
+    unheard: float = 0.0
     frames: int = 0
     id: int | None = None  # given when it is first reported
     reported_at: float = 0.0
-    band: list[float] = field(default_factory=lambda: [math.inf, -math.inf])
-    snr_db: float = -math.inf
 
-    def hear(self, time: float, detections: list[Detection]) -> None:
-        self.evidence *= 0.5 ** ((time - self.last_time) / HALF_LIFE)
-        self.evidence += max(map(_weight, detections))
-        self.last_time = time
+    def takes(self, detection: Detection) -> bool:
+        return (
+            detection.label == self.latest.label and self.band.overlap(detection.band) > -OTHER_BAND
+        )
+
+    def wait(self, seconds: float) -> None:
+        self.evidence *= 0.5 ** (seconds / HALF_LIFE)
+        self.unheard += seconds
+
+    def hear(self, record: Heard, detections: list[Detection]) -> None:
+        before = self.latest if self.frames else None
+        weights = [_weight(one, before, record.columns) for one in detections]
+        self.latest = detections[weights.index(max(weights))]
+        self.evidence += max(weights)
+        self.last_time, self.unheard = record.time, 0
         self.frames += 1
-        self.band[0] = min(self.band[0], *(one.freq_low_hz for one in detections))
-        self.band[1] = max(self.band[1], *(one.freq_high_hz for one in detections))
-        self.snr_db = max(one.snr_db for one in detections)
-
-    @property
-    def convincing(self) -> bool:
-        return self.evidence >= (NEEDED_FOR_UNKNOWN if self.label is None else NEEDED_FOR_NAME)
+        lows, highs = zip(self.band, *(one.band for one in detections), strict=True)
+        self.band = Band(min(lows), max(highs))
 
     def event(self, kind: str, time: float) -> Record:
         self.reported_at = time
         return {
             "event": kind,
             "id": self.id,
-            "label": self.label,
-            "source": self.source,
+            "label": self.latest.label,
+            "source": self.first.source,
             "time": time,
-            "first_time": self.first_time,
+            "first_time": self.first.time,
             "last_time": self.last_time,
-            "freq_low_hz": self.band[0],
-            "freq_high_hz": self.band[1],
-            "snr_db": self.snr_db,
+            "freq_low_hz": self.band.low,
+            "freq_high_hz": self.band.high,
+            "snr_db": self.latest.snr_db,
             "frames": self.frames,
-            "live": self.live,
+            "live": self.first.live,
         }
 
 
 class Tracker:
-    """Keeps one track for each label, and one for all that is unknown."""
+    """In each band, it keeps one track for each label, and one for all that is unknown."""
 
     def __init__(
-        self, gone_after: float = GONE_AFTER, ignore: object = (), min_snr: float = 0
+        self, gone_after: float = GONE_AFTER, ignored: Sequence[Band] = (), min_snr: float = 0
     ) -> None:
-        self.gone_after = gone_after
-        self._tracks: dict[str | None, Track] = {}
+        self._gone_after, self._ignored, self._min_snr = gone_after, ignored, min_snr
+        self._tracks: list[Track] = []
         self._ids = itertools.count(1)
         self._source: str | None = None
         self._time = -math.inf
         self._frames = 0
 
     def change_input(self, record: Heard) -> list[Record]:
-        return []
+        """End every track if this record is the first of another input."""
+        goes_on = record.source == self._source and record.time > self._time
+        return [] if goes_on else self.finish()
 
     def update(self, record: Heard) -> list[Record]:
-        source, time = record.source, record.time
-        events = self.finish() if source != self._source or time <= self._time else []
-        self._source, self._time = source, time
+        events = self.change_input(record)
+        elapsed, self._source, self._time = record.time - self._time, record.source, record.time
         self._frames += 1
-        for track in list(self._tracks.values()):
-            if time - track.last_time > self.gone_after:
+        for track in list(self._tracks):
+            if track.band.overlap(record.band) > 0:
+                track.wait(elapsed)
+            unseen = self._time - track.last_time - track.unheard
+            if track.unheard > self._gone_after or unseen > OUT_OF_VIEW:
                 events += self._end(track)
-        for label in dict.fromkeys(one.label for one in record.detections):
-            track = self._tracks.setdefault(label, Track(label, source, time, time, record.live))
-            track.hear(time, [one for one in record.detections if one.label == label])
-            if track.id is None and track.convincing:
+
+        detections = [one for one in record.detections if self._counts(one)]
+        for label in dict.fromkeys(one.label for one in detections):
+            alike = [one for one in detections if one.label == label]
+            track = next((track for track in self._tracks if track.takes(alike[0])), None)
+            if track is None:
+                self._tracks.append(track := Track(record, alike[0], alike[0].band, record.time))
+            track.hear(record, alike)
+            if track.id is None and track.evidence >= 1:
                 events.append(self._announce(track))
-            elif track.id is not None and time - track.reported_at >= UPDATE_EVERY:
-                events.append(track.event("updated", time))
+            elif track.id is not None and self._time - track.reported_at >= UPDATE_EVERY:
+                events.append(track.event("updated", self._time))
         return events
 
     def finish(self) -> list[Record]:
         """End every track, because the input has ended."""
         events = []
-        for track in list(self._tracks.values()):
+        for track in list(self._tracks):
             # A short recording has no more evidence to wait for.
             if track.id is None and self._frames < min(2 * track.frames, SHORT_INPUT):
                 events.append(self._announce(track))
@@ -124,16 +153,43 @@ class Tracker:
         self._frames = 0
         return events
 
+    def _counts(self, detection: Detection) -> bool:
+        low, high = detection.band
+        ignored = sum(max(band.overlap(detection.band), 0) for band in self._ignored)
+        is_faint = self._min_snr > 0 and detection.snr_db < self._min_snr
+        return not is_faint and ignored <= (high - low) / 2
+
     def _announce(self, track: Track) -> Record:
         track.id = next(self._ids)
         return track.event("appeared", self._time)
 
     def _end(self, track: Track) -> list[Record]:
-        del self._tracks[track.label]
+        self._tracks = [other for other in self._tracks if other is not track]
         return [] if track.id is None else [track.event("gone", self._time)]
 
 
-def _weight(detection: Detection) -> float:
-    """More for a score far from the threshold, and for several bursts."""
-    margin = min(abs(1 - detection.score), 0.6) + 0.12
-    return margin**2 * math.sqrt(min(len(detection.boxes), 4))
+def _weight(detection: Detection, before: Detection | None, columns: int) -> float:
+    """One clear burst is enough. A link near the threshold must be in most frames for seconds."""
+    repeats = before is not None and _same_burst(detection, before)
+    # Half of a Wi-Fi packet can look like anything, but not like the same link twice running.
+    doubt = 0.3 if is_cut(_largest_burst(detection), columns) else 1
+    if detection.label is None:
+        # Ambient traffic strays out of its class all the time, but not far, and never twice alike.
+        return doubt * (0.3 * min(max(detection.score - 1.2, 0), 0.5) + 0.03 * repeats)
+    clarity = min(max(math.log(detection.margin) - 0.05, 0), 0.65)
+    return 0.03 + (1 if repeats else doubt) * 2.5 * clarity * (1.1 - detection.score) ** 2
+
+
+def _same_burst(detection: Detection, other: Detection) -> bool:
+    """Whether their largest bursts are as long and as wide as each other."""
+    (long, wide), before = _size(_largest_burst(detection)), _size(_largest_burst(other))
+    return abs(long - before[0]) <= 1 + long / 20 and abs(wide - before[1]) <= 1 + wide / 40
+
+
+def _largest_burst(detection: Detection) -> list[int]:
+    return max(detection.boxes, key=lambda box: math.prod(_size(box)))
+
+
+def _size(box: list[int]) -> tuple[int, int]:
+    start, stop, low, high = box
+    return stop - start, high - low

@@ -43,9 +43,9 @@ def spread_db(average: int) -> float:
     return 10 / math.log(10) * math.sqrt(special.polygamma(1, average))
 
 
-def column_floors(levels: Levels, average: int) -> Levels:
-    """The mean noise of each column in dB, judged from its quietest moments."""
-    share = max(QUIET_TIME / math.sqrt(average), 0.05)
+def column_floors(levels: Levels, average: int, share: float = 0) -> Levels:
+    """The mean noise of each column in dB, judged from the quietest `share` of its moments."""
+    share = share or max(QUIET_TIME / math.sqrt(average), 0.05)
     shortfall = 10 * math.log10(special.gammaincinv(average, share) / average)
     return _column_quantiles(levels, share) - np.float32(shortfall)
 

@@ -3,24 +3,33 @@
 The gate's own threshold is the ruler, so one link can be one cluster, and strays are none.
 """
 
-from collections.abc import Iterator
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
+from dronewatch.crowding import keep_fairly, nearest_squares
 from dronewatch.gate import Embeddings, Numbers, thin
 from dronewatch.model import Model
+from dronewatch.records import UNNAMED_HOST
+from dronewatch.site.pool import Pooled
 
-# Linkage needs memory for every pair, so a larger pool is sampled.
+# Linkage needs memory for every pair. The rest of a larger pool follows its nearest neighbour.
 MAX_CLUSTERED = 4000
-# All in thresholds of the gate. Members of a cluster are this far apart on average, at most.
+# A cluster is judged on so many members, or a large one would seem tighter than a small one.
+PANEL = 40
+# Distances are in thresholds of the gate. Members are this far apart on average, at most.
 SPAN = 2.0
-# A cluster that scores under this for a known class, or for a larger new one, is its fringe.
-FRINGE = 1.25
-# A link's frames are much nearer to each other than to anything known.
-CONTRAST = 1.7
+CUTS = np.arange(0.5, 4.01, 0.25)
+# A cluster that is nearer than this to a link, known or new, is its fringe.
+FRINGE = 1.2
+# A member is stable if what is known lies this many times further off than its fellows.
+CONTRAST = 1.4
+STABLE = 0.5  # the share of such members that a cluster needs
+# A cluster is a by-product if this share of it comes and goes with something else.
+IN_STEP = 0.6
 
 
 class Cluster(NamedTuple):
@@ -36,41 +45,67 @@ class Clustering(NamedTuple):
     chosen: float | None  # the cut, or k
 
 
-def find_new_links(
-    embeddings: Embeddings, frames: Numbers, model: Model, min_size: int
-) -> Clustering:
-    """The members of each cluster that spans at least `min_size` frames, largest first."""
-    gate = model.gate
-    points = gate.whiten(embeddings) / gate.usual_threshold
-    links: list[Numbers] = []
-    grown = gate
-    for members in _clusters(points):
-        if len(np.unique(frames[members])) < min_size:
-            continue
-        sample = thin(members, 300)
-        nearest, scores = grown.judge(embeddings[sample])
-        gap = np.median(gate.distances(embeddings[sample]).min(axis=1)) / gate.usual_threshold
-        if np.median(scores) < FRINGE:
-            if (link := np.bincount(nearest).argmax() - len(gate.counts)) >= 0:
-                links[link] = np.union1d(links[link], members)
-        elif gap >= CONTRAST * _spacing(points[sample], min_size):
-            links.append(members)
-            grown = grown.with_class(embeddings[members])
-    cuts = np.linspace(1, 3, 9).tolist()
-    curve = [(cut, float(len(links))) for cut in cuts]
-    return Clustering([Cluster(one, 1.0, None) for one in links], curve, SPAN)
+def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
+    if len(pool.ids) < 2:
+        return Clustering([], [], None)
+    points = model.gate.whiten(pool.embeddings) / model.gate.usual_threshold
+    sample = keep_fairly(pool.embeddings, MAX_CLUSTERED, model.gate)
+    tree = hierarchy.linkage(points[sample], "average")
+    leaders = nearest_squares(points, points[sample])[0]
+
+    def groups(cut: float) -> list[Numbers]:
+        numbers = hierarchy.fcluster(tree, cut, "distance")[leaders]
+        large = [one for one, size in Counter(numbers).most_common() if size >= min_size]
+        return [np.flatnonzero(numbers == one) for one in large]
+
+    accepted: list[Cluster] = []
+    for new in filter(None, (_judged(one, pool, points, model, min_size) for one in groups(SPAN))):
+        for place, larger in enumerate(accepted):
+            if _is_piece(new.members, larger.members, pool, points):
+                accepted[place] = larger._replace(members=np.union1d(larger.members, new.members))
+                break
+        else:
+            accepted.append(new)
+    curve = [(float(cut), float(len(groups(cut)))) for cut in CUTS]
+    return Clustering(accepted, curve, SPAN)
 
 
-def _clusters(points: Embeddings) -> Iterator[Numbers]:
-    if len(points) < 2:
-        return
-    sample = thin(np.arange(len(points)), MAX_CLUSTERED)
-    clusters = hierarchy.fcluster(hierarchy.linkage(points[sample], "average"), SPAN, "distance")
-    for cluster in np.argsort(-np.bincount(clusters), kind="stable"):
-        yield sample[clusters == cluster]
+def _judged(
+    members: Numbers, pool: Pooled, points: Embeddings, model: Model, min_size: int
+) -> Cluster | None:
+    """The cluster without its strays, if it is a new link or more of a discovered one."""
+    distances = model.gate.distances(pool.embeddings[members]) / model.gate.usual_threshold
+    gaps, spacing = distances.min(axis=1), _spacing(points, members, members)
+    kept, stability = members[spacing < gaps], float(np.mean(CONTRAST * spacing < gaps))
+    if stability < STABLE or len(np.unique(pool.frames[kept])) < min_size:
+        return None
+    ((host, count),) = Counter(pool.hosts[members]).most_common(1)
+    labels, nearest = (
+        [link.label for link in model.classes],
+        np.bincount(distances.argmin(axis=1)).argmax(),
+    )
+    if host in labels and count > IN_STEP * len(members):
+        owner = labels.index(host)
+    elif np.median(gaps) < FRINGE and model.classes[nearest].kind != "ambient":
+        owner = int(nearest)
+    else:
+        return Cluster(kept, stability, None)
+    # A trained class is left as it was calibrated.
+    return Cluster(kept, stability, owner) if model.classes[owner].ids else None
 
 
-def _spacing(points: Embeddings, min_size: int) -> float:
-    """How far a typical member is from its nearest few."""
-    nearest = np.sort(distance.cdist(points, points), axis=1)[:, 1 : min(min_size, 4)]
-    return float(np.median(nearest.mean(axis=1)))
+def _is_piece(members: Numbers, larger: Numbers, pool: Pooled, points: Embeddings) -> bool:
+    """Whether it is the fringe of the larger, or the same transmission, such as a sideband."""
+    if np.median(_spacing(points, thin(members, PANEL), larger)) < FRINGE:
+        return True
+    shared = np.isin(pool.frames[members], pool.frames[larger]).mean()
+    in_step = max(np.mean(pool.hosts[one] == UNNAMED_HOST) for one in (members, larger))
+    return bool(shared > IN_STEP and in_step > IN_STEP)
+
+
+def _spacing(points: Embeddings, these: Numbers, members: Numbers) -> np.ndarray:
+    """How far each of these is from its nearest few on a panel of the members."""
+    panel = thin(members, PANEL)
+    distances = distance.cdist(points[these], points[panel])
+    distances[these[:, None] == panel] = np.inf
+    return np.sort(distances, axis=1)[:, : np.clip(len(panel) // 4, 1, 3)].mean(axis=1)

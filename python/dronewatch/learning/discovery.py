@@ -26,7 +26,7 @@ class Learned(NamedTuple):
 
 def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
     if model.recipe == Recipe.DEFAULT:
-        return find_new_links(pool.embeddings, pool.frames, model, min_size)
+        return find_new_links(pool, model, min_size)
     from dronewatch.learning.paper_clustering import algorithm_1
 
     return algorithm_1(pool.embeddings, min_size)
@@ -46,7 +46,7 @@ def discover(site: Site, min_size: int) -> list[Learned]:
         used, changes = list(np.setdiff1d(everything.ids, pool.ids)), []
         number, found, learned = site.discovered, [], []
         for members, stability, joins in cluster(pool, model, min_size).clusters:
-            ids, frames, embeddings = pool.only(members)
+            ids, frames, embeddings, _ = pool.only(members)
             views, size = site.pool.views(thin(ids, editing.REMEMBERED)), len(np.unique(frames))
             if joins is not None:
                 model = editing.extended(model, joins, embeddings, views)

@@ -12,12 +12,13 @@ from dronewatch.gate import MAX_EXAMPLES
 from dronewatch.learning import editing
 from dronewatch.learning.clustering import find_new_links
 from dronewatch.model import LinkClass, Model
-from dronewatch.records import classify
+from dronewatch.records import Unknown, classify
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
+from dronewatch.site.pool import Pooled
 
 FEWEST_FRAMES = 5
-ENOUGH = 4 * MAX_EXAMPLES
+ENOUGH = 2 * MAX_EXAMPLES
 # A link that is in a smaller share of the frames than the commonest is a passer-by.
 PASSING = 0.1
 
@@ -39,20 +40,18 @@ def teach(site: Site, label: str, frames: Iterable[Frame]) -> None:
 
 
 def _new_links(model: Model, frames: Iterable[Frame]) -> list[bytes]:
-    embeddings, numbers, views, named = [], [], [], Counter[str]()
-    for number, frame in enumerate(frames):
-        record, unknowns = classify(frame, model)
+    unknowns: list[Unknown] = []
+    named = Counter[str]()
+    for frame in frames:
+        record, heard = classify(frame, model)
         named.update({one["label"] for one in record["detections"]} - {None})
-        for unknown in unknowns:
-            embeddings.append(unknown.embedding)
-            numbers.append(number)
-            views.append(deflate(unknown.view))
-        if len(views) >= ENOUGH:
+        unknowns += heard
+        if len(unknowns) >= ENOUGH:
             break
+    views = [deflate(one.view) for one in unknowns]
     if len(views) >= FEWEST_FRAMES and model.recipe != Recipe.DEFAULT:
         return views
-    points = np.array(embeddings, np.float32).reshape(-1, model.gate.dimensions)
-    links = find_new_links(points, np.array(numbers), model, FEWEST_FRAMES).clusters
+    links = find_new_links(Pooled.of(unknowns), model, FEWEST_FRAMES).clusters
     if not links:
         known = "".join(f" {label} is in {count} frames." for label, count in named.most_common(3))
         raise DronewatchError(

@@ -15,6 +15,7 @@ SPUR_SEARCH = 9
 SPUR_DB = 1.5
 # ...and otherwise a signal, if it stands higher than a receiver's ripple.
 RIPPLE_DB = 4.0
+BRIEF_PAUSES = 0.005  # of the time
 SEGMENTS = 32
 SMALLEST_STEP = 1.2
 
@@ -22,11 +23,13 @@ SMALLEST_STEP = 1.2
 def flatten(levels: Levels, average: int) -> Power:
     """Linear power in which noise has a mean of 1 everywhere."""
     floors = column_floors(levels, average)
-    around = np.arange(len(floors))[:, None] + np.arange(SPUR_SEARCH) - SPUR_SEARCH // 2
-    smooth = np.sort(floors.take(around, mode="clip"))[:, SPUR_SEARCH // 2]
+    smooth = _smoothed(floors)
     band = band_floor(smooth)
     spurs = np.where(floors - smooth > SPUR_DB, floors, -np.inf)
-    floor = np.where(smooth - band > RIPPLE_DB, band, np.maximum(smooth, spurs))
+    covered = smooth - band > RIPPLE_DB
+    floor = np.where(covered, band, np.maximum(smooth, spurs))
+    if covered.any():
+        floor = np.maximum(floor, np.where(covered, _spurs_in_pauses(levels, average, band), band))
     # Splatter does not roll off with the noise, so a floor that followed it down would lift it.
     floor = np.maximum(floor, band)
     power = levels - floor.astype(np.float32)
@@ -35,6 +38,18 @@ def flatten(levels: Levels, average: int) -> Power:
     segment_spread = spread_db(max(1, average * levels.shape[1] // SEGMENTS // 2))
     _level_rows(power, 10 ** (0.25 * segment_spread))
     return power
+
+
+def _smoothed(floors: Levels) -> Levels:
+    around = np.arange(len(floors))[:, None] + np.arange(SPUR_SEARCH) - SPUR_SEARCH // 2
+    return np.sort(floors.take(around, mode="clip"))[:, SPUR_SEARCH // 2]
+
+
+def _spurs_in_pauses(levels: Levels, average: int, band: np.float32) -> Levels:
+    """Under busy Wi-Fi a spur shows only in the brief pauses, and would pass for a burst."""
+    floors = column_floors(levels, average, BRIEF_PAUSES)
+    smooth = _smoothed(floors)
+    return np.where((smooth - band < 2 * RIPPLE_DB) & (floors - smooth > 2 * SPUR_DB), floors, band)
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +23,18 @@ class Pooled(NamedTuple):
     ids: Numbers
     frames: Numbers  # equal for the emitters of one frame
     embeddings: Embeddings
+    hosts: np.ndarray  # of what each came and went with, as `Unknown.heard` has it
+
+    @classmethod
+    def of(cls, unknowns: Sequence[Unknown]) -> "Pooled":
+        embeddings = np.array([one.embedding for one in unknowns], np.float32)
+        hosts = np.array([one.heard["host"] for one in unknowns], object)
+        return cls(
+            np.arange(len(hosts)), np.array([one.frame for one in unknowns]), embeddings, hosts
+        )
 
     def only(self, chosen: np.ndarray) -> "Pooled":
-        return Pooled(self.ids[chosen], self.frames[chosen], self.embeddings[chosen])
+        return Pooled(*(column[chosen] for column in self))
 
 
 class Pool:
@@ -52,7 +61,7 @@ class Pool:
             with self._db.transaction() as db:
                 db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         if rows and len(self) > CAP:
-            ids, _, embeddings = self.read(model)
+            ids, _, embeddings, _ = self.read(model)
             self.remove(np.delete(ids, keep_fairly(embeddings, CAP * 9 // 10, model.gate)))
 
     def read(self, model: Model) -> Pooled:
@@ -68,11 +77,12 @@ class Pool:
                     f"UPDATE pool SET encoder = {encoder}, embedding = ? WHERE id = ?",
                     zip(map(_blob, embeddings), views, strict=True),
                 )
-        query = "SELECT id, frame, embedding FROM pool WHERE encoder = ? ORDER BY id"
-        rows = self._db.rows(query, encoder)
+        columns = "id, frame, embedding, json_extract(heard, '$.host')"
+        rows = self._db.rows(f"SELECT {columns} FROM pool WHERE encoder = ? ORDER BY id", encoder)
         ids, frames = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
         embeddings = np.frombuffer(b"".join(row[2] for row in rows), "<f4")
-        return Pooled(ids, frames, embeddings.reshape(-1, model.gate.dimensions))
+        hosts = np.array([row[3] for row in rows], object)
+        return Pooled(ids, frames, embeddings.reshape(-1, model.gate.dimensions), hosts)
 
     def views(self, ids: Iterable[int]) -> list[bytes]:
         """Deflated and oldest first. One that has left the pool meanwhile is left out."""

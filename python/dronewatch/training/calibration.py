@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from dronewatch.crowding import nearest_squares
 from dronewatch.defaults import ACCEPT
 from dronewatch.gate import MAX_EXAMPLES, Embeddings, Gate, Numbers, thin
 from dronewatch.networks import LEARNED
@@ -15,6 +16,9 @@ from dronewatch.training.listening import Sightings
 
 SHRINKAGE = 0.95
 MAX_AMBIENT_EXAMPLES = 6000
+# Of more than that, this share is an even sample. The rest is chosen, in so many rounds.
+EVEN, ROUNDS = 0.25, 6
+RIVAL = 0.45  # a link further off than this is no lookalike
 # A class's spread is these two quantiles of its held-out distances, in the encoder's units.
 QUANTILES = (0.5, 0.9)
 # Near-copies of one recording say nothing of the next, so no class is taken to be steadier.
@@ -95,14 +99,30 @@ def _quantile(spread: Sequence[float], share: float) -> float:
     return median * (upper / median) ** steps
 
 
+def _covering(ambient: Embeddings, links: list[Embeddings]) -> Embeddings:
+    """An even sample, and then by rounds those that it explains worst: the rare, and a link's
+    lookalikes. They are what would raise false alarms."""
+    if len(ambient) <= MAX_AMBIENT_EXAMPLES:
+        return ambient
+    to_link = np.full(len(ambient), RIVAL**2 * LEARNED)
+    if links:
+        to_link = np.minimum(to_link, nearest_squares(ambient, np.concatenate(links))[1] + 1e-3)
+    chosen = latest = thin(np.arange(len(ambient)), int(MAX_AMBIENT_EXAMPLES * EVEN))
+    to_chosen = np.full(len(ambient), np.inf)
+    for _ in range(ROUNDS):
+        to_chosen = np.minimum(to_chosen, nearest_squares(ambient, ambient[latest])[1])
+        latest = np.argsort(-to_chosen / to_link)[
+            : int(MAX_AMBIENT_EXAMPLES * (1 - EVEN)) // ROUNDS
+        ]
+        chosen = np.union1d(chosen, latest)
+    return ambient[chosen]
+
+
 def _uncalibrated(embeddings: Embeddings, classes: Numbers, background: int) -> Gate:
     groups = {one: embeddings[classes == one] for one in np.setdiff1d(classes, [UNCLEAR])}
-    kept = [
-        thin(group, MAX_AMBIENT_EXAMPLES if one == background else MAX_EXAMPLES)
-        for one, group in groups.items()
-    ]
+    links = [thin(group, MAX_EXAMPLES) for one, group in groups.items() if one != background]
+    kept = links + ([_covering(groups[background], links)] if background in groups else [])
     identity = np.eye(embeddings.shape[1])
-    links = [group for one, group in zip(groups, kept, strict=True) if one != background]
     residuals = np.concatenate([1e-3 * identity, *(group - group.mean(axis=0) for group in links)])
     scatter = residuals.T @ residuals
     # Scaled so that distances stay in the encoder's units.

@@ -12,12 +12,19 @@ from dronewatch.model import separate_by
 from dronewatch.networks import Networks
 from dronewatch.progress import shown
 from dronewatch.training.dataset import Clip
-from dronewatch.training.labels import WITHHELD, in_frame, label_emitters, label_frame, names
+from dronewatch.training.labels import (
+    BACKGROUND,
+    WITHHELD,
+    in_frame,
+    label_emitters,
+    label_frame,
+    names,
+)
 from dronewatch.training.workshop import Heard, Workshop
 
 FOLDS = 5
 # Of a larger class, an even sample is used. This bounds the memory and time of all that follows.
-MAX_FRAMES = 4000
+MAX_FRAMES, MAX_AMBIENT_FRAMES = 4000, 8000
 
 
 class Sightings(NamedTuple):
@@ -69,8 +76,9 @@ def list_sightings(workshop: Workshop, labels: list[str]) -> Sightings:
             # Runs of recordings, or stretches of the only one, because neighbours are too alike.
             ranks = np.unique(recordings if np.ptp(recordings) else frames, return_inverse=True)[1]
             folds, keys = ranks * FOLDS // (ranks.max() + 1), clips << 32 | frames
+            most = MAX_AMBIENT_FRAMES if label == BACKGROUND else MAX_FRAMES
             table = np.column_stack([ids, np.full(len(ids), number), keys, folds])
-            parts.append(table[np.isin(keys, thin(np.unique(keys), MAX_FRAMES))])
+            parts.append(table[np.isin(keys, thin(np.unique(keys), most))])
     ids, numbers, keys, folds = np.concatenate(parts).T
     return Sightings(ids, numbers, np.unique(keys, return_inverse=True)[1], folds)
 

@@ -23,7 +23,7 @@ from dronewatch.training.workshop import open_workshop
 
 STARTER_RATE = 20e6
 RATES = (1e6, 500e6)
-AMBIENT_FRAMES = 16  # for each frame of a link
+AMBIENT_FRAMES = 50  # for each frame of a link
 # Left out: the generic links stand for unknown ones, and the others fill 20 MHz without a pause.
 UNNAMED = ("generic", "hdzero", "walksnail")
 # A frame in which no burst shows this much of its width would teach only fragments.

@@ -1,0 +1,41 @@
+"""Tell from their burst boxes whether an emitter is only a piece of something else."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Boxes = list[list[int]]  # start row, stop row, low column, high column
+
+# In pixels.
+SLACK, NEARBY, EDGE = 2, 8, 2
+
+
+def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
+    """Whether most of them start and stop with one of the others, right beside it: its skirts."""
+    together = (np.abs(boxes[:, None, :2] - others[:, :2]) <= SLACK).all(axis=2)
+    gaps = np.maximum(boxes[:, None, 2] - others[:, 3], others[:, 2] - boxes[:, None, 3])
+    return bool((together & (gaps <= 2 * SLACK)).any(axis=1).mean() > 0.5)
+
+
+def is_cut(box: list[int], columns: int) -> bool:
+    """By the edge of the band."""
+    return box[2] <= EDGE or box[3] >= columns - EDGE
+
+
+def is_sliver(boxes: Boxes, columns: int, span: int) -> bool:
+    """The narrow end of something that lies outside the band. What it is cannot be learned."""
+    return all(is_cut(box, columns) and box[3] - box[2] < span / 8 for box in boxes)
+
+
+def is_on_only_with(boxes: Boxes, others: Boxes, rows: int) -> bool:
+    """As a sideband is, or the second tone of a keyed signal."""
+    around = _lit_rows(others, rows, NEARBY)
+    # Whatever is brief lies within a link that hardly pauses, so that says nothing.
+    telling = around.mean() < 0.6 or any(stop - start > rows / 8 for start, stop, *_ in boxes)
+    return bool(telling and around[_lit_rows(boxes, rows, 0)].mean() > 0.9)
+
+
+def _lit_rows(boxes: Boxes, rows: int, margin: int) -> NDArray[np.bool_]:
+    lit = np.zeros(rows, bool)
+    for start, stop, *_ in boxes:
+        lit[max(start - margin, 0) : stop + margin] = True
+    return lit
