@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -17,3 +21,22 @@ def spectrograms(frames, tmp_path_factory):
                         image.clip(0, 255).astype(np.uint8),
                     )
     return root
+
+
+@pytest.fixture
+def browser(tmp_path_factory):
+    """Opens a file in Chromium, with no network, and returns the document that it made of it."""
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    flags = "--headless --disable-gpu --no-first-run --disable-background-networking --dump-dom"
+    flags += " --disable-component-update --disable-sync --no-proxy-server"
+    flags += " --no-sandbox" * (os.geteuid() == 0)
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND"
+    profile = f"--user-data-dir={tmp_path_factory.mktemp('chromium')}"
+
+    def document(path):
+        line = ["chromium", *flags.split(), offline, profile, path.as_uri()]
+        done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=100, check=True)
+        return done.stdout
+
+    return document

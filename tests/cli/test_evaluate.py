@@ -1,6 +1,4 @@
-import os
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -44,15 +42,9 @@ def test_an_annotated_unknown_keeps_its_frames_out_of_training(command, recordin
     assert "No signal was found in a whole frame of elrs_flrc" in complaint
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
-def test_a_browser_shows_the_report_with_class_names_as_text(evaluated, tmp_path):
+def test_a_browser_shows_the_report_with_class_names_as_text(evaluated, browser):
     figures, _, folder = evaluated
-    flags = "--headless --disable-gpu --no-first-run --disable-background-networking --dump-dom"
-    flags += " --disable-component-update --disable-sync --no-proxy-server"
-    flags += " --no-sandbox" * (os.geteuid() == 0)
-    offline, profile = "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}"
-    line = ["chromium", *flags.split(), offline, profile, (folder / "r.html").as_uri()]
-    page = subprocess.run(line, capture_output=True, text=True, timeout=100, check=True).stdout
+    page = browser(folder / "r.html")
     assert "<th>&lt;b&gt;ü &amp; co</th>" in page
     assert f"<b>{figures['auroc']:.3f}</b>" in page
     assert page.count('src="data:image/svg+xml') == page.count("src=") == 2

@@ -1,22 +1,19 @@
 """An evaluation as tables for a terminal, and as one HTML page that needs no other file."""
 
-import base64
-import io
 import math
 from collections.abc import Sequence
 
-import jinja2
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
 from dronewatch.evaluation.figures import MEANINGS, Figures, kind_of
 from dronewatch.evaluation.marking import Mark
+from dronewatch.pages import BLUE, ORANGE, chart, picture, render
 
-COLOURS = {"known": "#1f6fb5", "unknown": "#d9730d"}
+COLOURS = {"known": BLUE, "unknown": ORANGE}
 LOWEST_SCORE = 0.1
 
 
@@ -41,22 +38,22 @@ def tables(figures: Figures) -> list[Table]:
 
 
 def page(figures: Figures, marks: Sequence[Mark], title: str, notes: Sequence[str]) -> str:
-    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     known = [one.label for one in figures.classes if one.kind == "known"]
     others = {name for one in figures.classes for name in one.named}.difference(known)
-    return templates.get_template("report.html").render(
+    return render(
+        "evaluation/report.html",
         title=title,
         notes=notes,
         figures=figures,
         headlines=headlines(figures),
         answers=known + sorted(others),
-        scores=_picture(_scores(marks)),
-        by_snr=_picture(_by_snr(figures)),
+        scores=picture(_scores(marks)),
+        by_snr=picture(_by_snr(figures)),
     )
 
 
 def _scores(marks: Sequence[Mark]) -> Axes:
-    axes = _axes(f"Lowest score in the frame ({LOWEST_SCORE} or less at the left)", "Frames")
+    axes = chart(f"Lowest score in the frame ({LOWEST_SCORE} or less at the left)", "Frames")
     scored = [one for one in marks if math.isfinite(one.score)]
     edges = np.geomspace(LOWEST_SCORE, max([3, *(one.score for one in scored)]), 50).tolist()
     for kind, colour in COLOURS.items():
@@ -65,11 +62,12 @@ def _scores(marks: Sequence[Mark]) -> Axes:
     axes.axvline(1, color="black", linestyle="--", linewidth=1, label="threshold")
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.legend(frameon=False)
     return axes
 
 
 def _by_snr(figures: Figures) -> Axes:
-    axes = _axes("Measured SNR (dB)", "Right")
+    axes = chart("Measured SNR (dB)", "Right")
     for kind, colour in COLOURS.items():
         steps = [one for one in figures.by_snr if one.kind == kind and one.snr_db is not None]
         places, heights = np.array([[one.snr_db, one.right] for one in steps]).reshape(-1, 2).T
@@ -77,17 +75,5 @@ def _by_snr(figures: Figures) -> Axes:
         sizes = [8 + 400 * one.frames / figures.frames for one in steps]
         axes.scatter(places, heights, sizes, color=colour)
     axes.set_ylim(-0.05, 1.05)
-    return axes
-
-
-def _axes(across: str, up: str) -> Axes:
-    axes = Figure((5.6, 3.4), layout="constrained").add_subplot(xlabel=across, ylabel=up)
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes
-
-
-def _picture(axes: Axes) -> str:
     axes.legend(frameon=False)
-    file = io.BytesIO()
-    axes.figure.canvas.print_figure(file, format="svg")
-    return "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+    return axes
