@@ -1,0 +1,62 @@
+"""`dronewatch review`: a page on which a person decides what each discovered class is."""
+
+import logging
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dronewatch.cli.options import SiteArgument
+from dronewatch.defaults import MIN_CLUSTER
+from dronewatch.errors import DronewatchError
+
+log = logging.getLogger(__name__)
+
+SIGNATURE = b'<meta name="generator" content="dronewatch review">'
+
+
+def review(
+    site: SiteArgument,
+    out: Annotated[
+        Path, Option(help="The page. It replaces only an earlier review.", metavar="FILE")
+    ] = Path("review.html"),
+    min_size: Annotated[
+        int, Option(min=2, help="The fewest frames of a cluster in the pool that is shown.")
+    ] = MIN_CLUSTER // 2,
+) -> None:
+    """Write an HTML page of what a site has discovered, to name, merge or remove each class."""
+    from dronewatch.review.page import page
+    from dronewatch.site import Site
+
+    opened = Site(site)
+    _check_out(out)
+    _write_whole(out.resolve(), page(opened, min_size))
+    log.info("Wrote %s. Open it in a browser.", out)
+
+
+def _check_out(out: Path) -> None:
+    if not out.resolve().parent.is_dir():
+        raise DronewatchError(f"Cannot write {out}. Give --out a file in a folder that exists.")
+    if out.exists() and not _is_review(out):
+        raise DronewatchError(f"{out} exists, and is not a review page. Give --out another name.")
+
+
+def _is_review(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return SIGNATURE in file.read(1024)
+
+
+def _write_whole(out: Path, text: str) -> None:
+    """A page that a full disk cut short could not be told from somebody else's file."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
+            draft = Path(scratch, out.name)
+            draft.write_text(text, "utf-8")
+            draft.replace(out)
+    except OSError as error:
+        raise DronewatchError(
+            f"Cannot write {out}: {error.strerror}. Give --out a file in another folder."
+        ) from error

@@ -1,0 +1,1 @@
+"""The page on which a person decides what a site has discovered."""
