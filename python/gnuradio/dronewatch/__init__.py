@@ -1,6 +1,7 @@
 """GNU Radio blocks that recognise drones by their radio links."""
 
 from gnuradio.dronewatch._discovery import discovery
+from gnuradio.dronewatch._display import display
 from gnuradio.dronewatch._encoder import encoder
 from gnuradio.dronewatch._framer import framer
 from gnuradio.dronewatch._gate import gate
@@ -13,6 +14,7 @@ from gnuradio.dronewatch._tracker import tracker
 
 __all__ = [
     "discovery",
+    "display",
     "encoder",
     "framer",
     "gate",

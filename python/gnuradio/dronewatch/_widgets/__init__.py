@@ -1,0 +1,1 @@
+"""The parts of the display that import Qt. They run only in the GUI thread."""
