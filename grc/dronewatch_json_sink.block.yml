@@ -25,7 +25,7 @@ templates:
 documentation: |-
   Writes each message as one line of JSON.
 
-  in: detections or events. Use one sink for each, because a sink ends with the first sender that ends.
+  in: detections, events or status. Use one sink for each, because a sink ends with the first sender that ends. A slow reader holds a recording back. With a radio, the latest 1000 lines wait and older ones are dropped.
 
   File: added to, never overwritten. Empty means standard output.
 

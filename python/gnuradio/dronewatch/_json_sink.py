@@ -1,30 +1,25 @@
-import sys
-from pathlib import Path
-from typing import Any
+from gnuradio.dronewatch._outbox_sink import OutboxSink
+from gnuradio.dronewatch._status_line import ERASE
 
-from gnuradio.dronewatch._base import MessageBlock
-from gnuradio.dronewatch._messages import record_from_pmt
-
-from dronewatch.errors import DronewatchError
 from dronewatch.lines import json_line, readable_line
+from dronewatch.outputs.line_file import LineFile
+from dronewatch.records import Record
 
 
-class json_sink(MessageBlock):
+class json_sink(OutboxSink):
     """Adds each message to a file as a line of JSON. With no file, it prints them."""
 
     def __init__(self, path: str = "", readable: bool = False) -> None:
-        super().__init__("in", "`detections` or `events`")
-        self._file = Path(path).open("a", encoding="utf-8") if path else sys.stdout  # noqa: SIM115
-        self._line = readable_line if readable else json_line
+        super().__init__(file := LineFile(path))
+        self._file, self._line = file, readable_line if readable else json_line
+        # On a terminal the cursor may be at the start of a status line.
+        self._prefix = ERASE if readable and file.is_terminal else ""
 
-    def receive(self, message: Any) -> None:
-        try:
-            line = self._line(record_from_pmt(message))
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.malformed(message) from error
-        try:
-            print(line, file=self._file, flush=True)
-        except OSError as error:
-            raise DronewatchError(
-                f"Cannot write to {self._file.name}: {error.strerror}."
-            ) from error
+    def encode(self, record: Record) -> str:
+        return self._prefix + self._line(record)
+
+    def send(self, item: str, live: bool) -> None:
+        if live:
+            super().send(item, live)
+        else:
+            self._file.send([item])  # waiting here holds the recording back, and loses nothing

@@ -1,0 +1,1 @@
+"""The ways that results go out: lines, MQTT, Cursor-on-Target and SigMF annotations."""
