@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from dronewatch.cli import options
+from dronewatch.cli import options, outputs
 from dronewatch.cli.options import EVENTS
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
 from dronewatch.defaults import CPU, MIN_CLUSTER, SNAPSHOT_MB, TUNE_SECONDS
@@ -52,6 +52,15 @@ def watch(
     snapshot_mb: Annotated[
         float, Option(help="Over this size, the oldest snapshots go.", rich_help_panel=EVENTS)
     ] = SNAPSHOT_MB,
+    annotations: outputs.Annotations = None,
+    mqtt: outputs.Mqtt = None,
+    mqtt_password_file: outputs.PasswordFile = None,
+    mqtt_ca: outputs.CaFile = None,
+    mqtt_cert: outputs.CertFile = None,
+    tak: outputs.Tak = None,
+    position: outputs.Position = None,
+    tak_ca: outputs.CaFile = None,
+    tak_cert: outputs.CertFile = None,
 ) -> None:
     """Listen to a radio or to recordings, and report each link that appears or goes."""
     blocks = import_blocks()
@@ -63,6 +72,9 @@ def watch(
     from dronewatch.site import starting_model
 
     check_duration(duration)
+    asked_for = outputs.Outputs(
+        annotations, mqtt, mqtt_password_file, mqtt_ca, mqtt_cert, tak, position, tak_ca, tak_cert
+    )
     hints = Hints(rate, freq, format, channel)
     geometry = read_manifest(starting_model(model, site)).geometry
     frames_to_stdout = frames is not None and _is_stdout(frames)
@@ -80,12 +92,14 @@ def watch(
         "provider": provider,
     }
     if names_a_radio(inputs):
+        sinks = asked_for.sinks([])
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan)
         graph, monitor = tuning.monitor(geometry, duration, **settings)
     elif scan:
         raise DronewatchError("A recording cannot be retuned. Drop --scan, or name a radio.")
     else:
         recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
+        sinks = asked_for.sinks(recordings)
         monitor = blocks.monitor(recordings[0].rate, freq or 0, **settings)
         graph = Flowgraph(monitor, monitor.parts)
         graph.play(blocks.recording_source(recordings, duration=duration or 0))
@@ -96,6 +110,8 @@ def watch(
     if frames and not frames_to_stdout:
         frames.write_bytes(b"")
         graph.write("detections", blocks.json_sink(str(frames)))
+    for port, sink in sinks:
+        graph.write(port, sink)
     if not site:
         log.info("Unknowns are not pooled or learned. Add --site DIR to turn that on.")
     code = graph.run()

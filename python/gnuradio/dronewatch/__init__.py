@@ -7,8 +7,10 @@ from gnuradio.dronewatch._framer import framer
 from gnuradio.dronewatch._gate import gate
 from gnuradio.dronewatch._json_sink import json_sink
 from gnuradio.dronewatch._monitor import monitor
+from gnuradio.dronewatch._network_sinks import mqtt_sink, tak_sink
 from gnuradio.dronewatch._scanner import scanner
 from gnuradio.dronewatch._separator import separator
+from gnuradio.dronewatch._sigmf_sink import sigmf_sink
 from gnuradio.dronewatch._sources import recording_source, simulator_source
 from gnuradio.dronewatch._tracker import tracker
 
@@ -20,9 +22,12 @@ __all__ = [
     "gate",
     "json_sink",
     "monitor",
+    "mqtt_sink",
     "recording_source",
     "scanner",
     "separator",
+    "sigmf_sink",
     "simulator_source",
+    "tak_sink",
     "tracker",
 ]

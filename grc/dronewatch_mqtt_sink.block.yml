@@ -1,0 +1,51 @@
+id: dronewatch_mqtt_sink
+label: MQTT Sink
+category: '[Dronewatch]'
+flags: [python]
+
+parameters:
+- id: url
+  label: URL
+  dtype: string
+  default: ''
+- id: password_file
+  label: Password File
+  dtype: file_open
+  default: ''
+  hide: part
+- id: ca_file
+  label: CA File
+  dtype: file_open
+  default: ''
+  hide: part
+- id: cert_file
+  label: Client Certificate
+  dtype: file_open
+  default: ''
+  hide: part
+
+inputs:
+- id: in
+  domain: message
+
+asserts:
+- ${ len(url) > 0 }
+
+templates:
+  imports: from gnuradio import dronewatch
+  make: dronewatch.mqtt_sink(${url}, ${password_file}, ${ca_file}, ${cert_file})
+
+documentation: |-
+  Publishes each message as JSON, at least once. While the broker is away it keeps the latest 1000, and connects again by itself. Needs paho-mqtt.
+
+  in: events, detections or status. Use one sink for each.
+
+  URL: mqtts://USER@HOST:PORT/TOPIC, or mqtt:// for no encryption. Only the host is required. In the topic, {label} stands for an event's class.
+
+  Password File: holds the user's password. If empty, the environment variable DRONEWATCH_MQTT_PASSWORD does.
+
+  CA File: the authority to trust instead of the system's, in PEM form. The server's certificate and name are always checked.
+
+  Client Certificate: one PEM file with a certificate and its unencrypted key, if the server asks for one.
+
+file_format: 1

@@ -1,0 +1,88 @@
+"""Events as Cursor-on-Target, the XML that TAK reads."""
+
+import math
+import uuid
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from dronewatch.errors import DronewatchError
+from dronewatch.records import Record
+
+# A sensor's detection at configured coordinates. An aircraft's type would claim to locate it.
+TYPE, HOW = "b-d", "m-c"
+NOT_KNOWN = 9999999.0
+STALE_AFTER = timedelta(seconds=60)
+DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+
+
+@dataclass(frozen=True)
+class Position:
+    latitude: float
+    longitude: float
+    height: float = NOT_KNOWN
+
+    @classmethod
+    def parse(cls, text: str) -> "Position":
+        try:
+            position = cls(*map(float, text.split(",")))
+            on_earth = abs(position.latitude) <= 90 and abs(position.longitude) <= 180
+            # 0,0 is open sea, and what an unset GPS reports.
+            is_set = position.latitude or position.longitude
+            if on_earth and is_set and math.isfinite(position.height):
+                return position
+        except (TypeError, ValueError):
+            pass
+        raise DronewatchError(
+            f"TAK needs the sensor's real position, and {text!r} is none. Give LAT,LON in decimal"
+            " degrees, or LAT,LON,HEIGHT with metres above the WGS-84 ellipsoid."
+        )
+
+
+class Markers:
+    """One marker for each event, at the sensor."""
+
+    def __init__(self, sensor: Position) -> None:
+        self._sensor = sensor
+        self._run = uuid.uuid4()  # because the ids of events start again with every run
+
+    def xml(self, event: Record) -> bytes:
+        # Not the event's time: a recording's may be long past, or count from its start.
+        now = datetime.now(timezone.utc)
+        marker = Element(
+            "event",
+            version="2.0",
+            uid=f"dronewatch-{self._run}-{event['id']}",
+            type=TYPE,
+            how=HOW,
+            time=_stamp(now),
+            start=_stamp(now),
+            stale=_stamp(now if event["event"] == "gone" else now + STALE_AFTER),
+        )
+        SubElement(
+            marker,
+            "point",
+            lat=f"{self._sensor.latitude:.7f}",
+            lon=f"{self._sensor.longitude:.7f}",
+            hae=f"{self._sensor.height:.1f}",
+            ce=str(NOT_KNOWN),
+            le=str(NOT_KNOWN),
+        )
+        detail, label = SubElement(marker, "detail"), event["label"] or "unknown"
+        SubElement(detail, "contact", callsign=_printable(f"{label} #{event['id']}"))
+        SubElement(detail, "remarks").text = _printable(
+            f"Radio link {label} {event['event']}: {event['freq_low_hz'] / 1e6:.3f} to"
+            f" {event['freq_high_hz'] / 1e6:.3f} MHz, SNR {event['snr_db']:.0f} dB,"
+            f" {'live' if event['live'] else 'from a recording or a pipe'}."
+            " The point is the sensor's position, not the transmitter's."
+        )
+        return DECLARATION + tostring(marker, encoding="unicode").encode()
+
+
+def _stamp(time: datetime) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def _printable(text: str) -> str:
+    """XML has no escape for most control characters."""
+    return "".join(one if one.isprintable() else "\N{REPLACEMENT CHARACTER}" for one in text)
