@@ -1,0 +1,223 @@
+import getpass
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import threading
+import time
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pmt
+import pytest
+import trustme
+from gnuradio import gr
+from gnuradio.dronewatch._messages import record_to_pmt, to_pmt
+from paho.mqtt import client as paho
+
+from dronewatch import simulator
+from dronewatch.outputs import outbox
+
+LOOPBACK = "127.0.0.1"
+PATIENCE = 60
+
+
+@pytest.fixture(autouse=True)
+def quick_and_without_secrets(monkeypatch):
+    monkeypatch.setattr(outbox, "FIRST_RETRY", 0.02)
+    monkeypatch.setattr(outbox, "LONGEST_RETRY", 0.05)
+    monkeypatch.setattr(outbox, "IDLE", 0.05)
+    monkeypatch.delenv("DRONEWATCH_MQTT_PASSWORD", raising=False)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+
+
+@pytest.fixture
+def eventually():
+    return wait_until
+
+
+@pytest.fixture
+def event():
+    def make(id=1, kind="appeared", label="elrs", live=True):
+        return {
+            "event": kind,
+            "id": id,
+            "label": label,
+            "source": "roof",
+            "time": 1.8e9,
+            "first_time": 1.8e9,
+            "last_time": 1.8e9,
+            "freq_low_hz": 2.41e9,
+            "freq_high_hz": 2.42e9,
+            "snr_db": 12.5,
+            "frames": 3,
+            "live": live,
+        }
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def short_recording(air, tmp_path_factory):
+    """Four frames of a link that the starter model knows."""
+    folder = tmp_path_factory.mktemp("short")
+    path = simulator.write_sigmf(air("elrs_flrc_500hz:snr=20", seed=3), folder / "air", 0.22)
+    yield path
+    shutil.rmtree(folder)
+
+
+class Feed(gr.basic_block):
+    """A running flowgraph that sends a sink whatever a test gives it."""
+
+    def __init__(self, sink):
+        super().__init__("feed", [], [])
+        self.sink, self._out, self._top = sink, pmt.intern("out"), gr.top_block()
+        self.message_port_register_out(self._out)
+        self._top.msg_connect(self, "out", sink, "in")
+        self._top.start()
+
+    def send(self, *records):
+        for one in records:
+            self.message_port_pub(
+                self._out, (record_to_pmt if "detections" in one else to_pmt)(one)
+            )
+
+    def end(self):
+        """As when the input ends."""
+        done = pmt.cons(pmt.intern("done"), pmt.from_long(1))
+        self.to_basic_block()._post(pmt.intern("system"), done)
+        self._wait()
+
+    def interrupt(self):
+        self._top.stop()
+        self._wait()
+
+    def restart(self):
+        self.interrupt()
+        self._top.start()
+
+    def _wait(self):
+        waiting = threading.Thread(target=self._top.wait, daemon=True)
+        waiting.start()
+        waiting.join(PATIENCE)
+        assert not waiting.is_alive(), "the flowgraph hangs"
+
+
+@pytest.fixture
+def feed():
+    with ExitStack() as running:
+
+        def start(sink):
+            running.callback((made := Feed(sink)).interrupt)
+            return made
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
+    contents = {
+        "ca": authority.cert_pem,
+        "other_ca": trustme.CA().cert_pem,
+        "server": authority.issue_cert(LOOPBACK).private_key_and_cert_chain_pem,
+        "client": authority.issue_cert("sensor.example").private_key_and_cert_chain_pem,
+    }
+    for name, content in contents.items():
+        content.write_to_path(folder / name)
+    return SimpleNamespace(**{name: str(folder / name) for name in contents})
+
+
+@pytest.fixture
+def reserve_port():
+    """Bound but not listening: it refuses connections, and no other test is given the port."""
+    with ExitStack() as sockets:
+
+        def reserve():
+            holder = sockets.enter_context(socket.socket())
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind((LOOPBACK, 0))
+            return holder.getsockname()[1]
+
+        yield reserve
+
+
+class Mosquitto:
+    """A broker that keeps what is published for `collect`, also over a restart."""
+
+    password = "s3cret wörd"
+
+    def __init__(self, program, folder, certificates, ports):
+        self._line = [program, "-c", folder / "mosquitto.conf"]
+        self.port, self.tls_port, self.mutual_port = ports
+        self.password_file = folder / "password"
+        self.password_file.write_text(f"{self.password}\n", encoding="utf-8")
+        users = folder / "users"
+        subprocess.run(["mosquitto_passwd", "-c", "-b", users, "me", self.password], check=True)
+        tls = f"cafile {certificates.ca}\ncertfile {certificates.server}"
+        tls += f"\nkeyfile {certificates.server}"
+        self._line[-1].write_text(
+            f"user {getpass.getuser()}\npassword_file {users}\nset_tcp_nodelay true\n"
+            f"persistence true\npersistence_location {folder}/\nmax_queued_messages 0\n"
+            f"listener {self.tls_port} {LOOPBACK}\n{tls}\n"
+            f"listener {self.mutual_port} {LOOPBACK}\n{tls}\nrequire_certificate true\n"
+            f"listener {self.port} {LOOPBACK}\n"
+        )
+        self.start()
+        self.collect(0)
+
+    def start(self):
+        self.process = subprocess.Popen(self._line, stderr=subprocess.DEVNULL)
+        wait_until(self._is_listening)
+
+    def stop(self):
+        self.process.send_signal(signal.SIGCONT)
+        self.process.terminate()
+        self.process.wait()
+
+    def collect(self, count):
+        """At least so many topics and payloads."""
+        messages, subscribed = [], []
+        client = paho.Client(paho.CallbackAPIVersion.VERSION2, "collector", clean_session=False)
+        client.on_message = lambda _, __, one: messages.append((one.topic, one.payload))
+        client.on_subscribe = lambda *_: subscribed.append(True)
+        client.username_pw_set("me", self.password)
+        client.connect(LOOPBACK, self.port)
+        client.subscribe("#", qos=1)
+        deadline = time.monotonic() + PATIENCE
+        while not subscribed or len(messages) < count or client.want_write():
+            assert time.monotonic() < deadline, messages
+            client.loop(0.05)
+        client.disconnect()
+        return messages
+
+    def _is_listening(self):
+        assert self.process.poll() is None, "mosquitto did not start"
+        with socket.socket() as probe:
+            return probe.connect_ex((LOOPBACK, self.port)) == 0
+
+
+@pytest.fixture
+def broker(tmp_path, certificates, reserve_port):
+    program = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
+    if not program:
+        pytest.skip("Mosquitto is not installed. scripts/test-tools.sh installs it.")
+    running = Mosquitto(program, tmp_path, certificates, [reserve_port() for _ in range(3)])
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def udp():
+    with socket.socket(type=socket.SOCK_DGRAM) as listener:
+        listener.bind((LOOPBACK, 0))
+        listener.settimeout(PATIENCE)
+        url = f"udp://{LOOPBACK}:{listener.getsockname()[1]}"
+        yield SimpleNamespace(url=url, read=lambda: listener.recv(1 << 16))

@@ -1,0 +1,112 @@
+import json
+import signal
+import sys
+from urllib.parse import unquote
+
+import pmt
+import pytest
+from gnuradio import dronewatch
+
+from dronewatch.errors import DronewatchError
+from dronewatch.outputs import mqtt
+
+
+def plain_sink(broker, topic=""):
+    return dronewatch.mqtt_sink(
+        f"mqtt://me@127.0.0.1:{broker.port}/{topic}", str(broker.password_file)
+    )
+
+
+def ids(messages):
+    return [json.loads(payload)["id"] for _, payload in messages]
+
+
+def test_every_kind_of_message_arrives_over_tls(broker, certificates, feed, event, monkeypatch):
+    monkeypatch.setenv("DRONEWATCH_MQTT_PASSWORD", broker.password)
+    url = f"mqtts://me@127.0.0.1:{broker.mutual_port}/site/roof"
+    graph = feed(dronewatch.mqtt_sink(url, "", certificates.ca, certificates.client))
+    frame = {"live": False, "detections": [{"label": None, "boxes": [[1, 2, 3, 4]]}]}
+    graph.send(*(records := [event(), {"live": True, "drops": 0}, frame]))
+    got = [(topic, json.loads(payload)) for topic, payload in broker.collect(3)]
+    assert got == [("site/roof", one) for one in records]
+
+
+def test_any_class_name_is_one_level_of_the_topic(broker, feed, event):
+    labels = ["a/b+#", "$SYS 100%", "Ünï \x01\uffff", "{label}", None]
+    feed(plain_sink(broker, "{label}/seen")).send(*(event(label=one) for one in labels))
+    levels = [topic.split("/") for topic, _ in broker.collect(len(labels))]
+    assert [unquote(first) for first, _ in levels] == [*labels[:-1], "unknown"]
+
+
+def test_it_outlasts_a_late_broker_and_a_restart(broker, feed, event, eventually, caplog):
+    broker.stop()
+    graph = feed(sink := plain_sink(broker))
+    for id in 1, 2:
+        graph.send(event(id))
+        eventually(lambda: "Connection refused" in caplog.text)
+        broker.start()
+        # At least once: the first may come again, if the restart beat its acknowledgement.
+        eventually(lambda id=id: id in ids(broker.collect(1)))
+        caplog.clear()
+        broker.stop()
+    assert sink.error is None
+
+
+def test_a_frozen_broker_holds_nothing_up(broker, feed, event, eventually, caplog, monkeypatch):
+    monkeypatch.setattr(mqtt, "TIMEOUT", 0.2)
+    graph = feed(sink := plain_sink(broker))
+    graph.send(event(0))
+    broker.collect(1)
+    broker.process.send_signal(signal.SIGSTOP)
+    graph.send(*map(event, range(1, 1101)))
+    eventually(lambda: sink.empty_p(pmt.intern("in")) and "does not answer" in caplog.text)
+    assert sink.outbox.dropped
+    broker.process.send_signal(signal.SIGCONT)
+    eventually(lambda: 1100 in ids(broker.collect(1)))
+
+
+def test_a_wrong_password_is_reported_and_not_shown(broker, feed, eventually, caplog):
+    broker.password_file.write_text("mistaken")
+    feed(sink := plain_sink(broker))
+    eventually(lambda: sink.error)
+    assert "refused the login" in str(sink.error)
+    assert "mistaken" not in caplog.text
+
+
+def test_bad_certificates_are_reported(broker, certificates, feed, eventually, caplog):
+    cases = ("127.0.0.1", ""), ("127.0.0.1", certificates.other_ca), ("localhost", certificates.ca)
+    for host, authority in cases:
+        sink = dronewatch.mqtt_sink(f"mqtts://{host}:{broker.tls_port}", ca_file=authority)
+        graph = feed(sink)
+        eventually(lambda sink=sink: "is not trusted" in str(sink.error))
+        graph.interrupt()
+    feed(dronewatch.mqtt_sink(f"mqtts://127.0.0.1:{broker.mutual_port}", "", certificates.ca))
+    eventually(lambda: "client certificate" in caplog.text)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["127.0.0.1"], "mqtts://HOST"),
+        (["mqtt://"], "mqtts://HOST"),
+        (["mqtt://me:hush@127.0.0.1:port"], "mqtts://HOST"),
+        (["mqtt://me:hush@127.0.0.1"], "password file"),
+        (["mqtt://127.0.0.1/a/#"], "without + or #"),
+        (["mqtt://127.0.0.1", __file__], "needs a user"),
+        (["mqtt://me@127.0.0.1", "missing"], "Cannot read the password file"),
+        (["mqtt://127.0.0.1", "", __file__], "Use mqtts://"),
+        (["mqtts://127.0.0.1", "", __file__], "Cannot load the CA file"),
+        (["mqtts://127.0.0.1", "", "", __file__], "unencrypted key"),
+    ],
+)
+def test_bad_settings_are_refused_at_once(arguments, advice):
+    with pytest.raises(DronewatchError) as refusal:
+        dronewatch.mqtt_sink(*arguments)
+    assert advice in str(refusal.value)
+    assert "hush" not in str(refusal.value)
+
+
+def test_without_paho_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "paho.mqtt", None)
+    with pytest.raises(DronewatchError, match="pip install"):
+        dronewatch.mqtt_sink("mqtt://127.0.0.1")

@@ -1,0 +1,124 @@
+import socket
+import ssl
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import pytest
+from gnuradio import dronewatch
+
+from dronewatch.errors import DronewatchError
+from dronewatch.outputs.cot import Markers, Position
+
+HERE = "51.5,-0.125"
+
+
+def listen(port=0):
+    server = socket.create_server(("127.0.0.1", port))
+    server.settimeout(60)
+    return server
+
+
+def accept(server):
+    connection, _ = server.accept()
+    connection.settimeout(60)
+    return connection
+
+
+def read_marker(connection):
+    text = b""
+    while not text.endswith(b"</event>"):
+        text += (byte := connection.recv(1))
+        assert byte
+    return ElementTree.fromstring(text)
+
+
+def callsign(marker):
+    return marker.find("detail/contact").get("callsign")
+
+
+@pytest.fixture
+def server_tls(certificates):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificates.ca)
+    context.load_cert_chain(certificates.server)
+    context.verify_mode = ssl.CERT_REQUIRED
+    return context
+
+
+def test_an_event_is_one_marker_at_the_sensor_until_it_is_gone(udp, feed, event):
+    graph = feed(dronewatch.tak_sink(udp.url, HERE))
+    graph.send(event(1), event(1, "updated"), event(1, "gone"), event(2))
+    markers = [ElementTree.fromstring(udp.read()) for _ in range(4)]
+    uids = [one.get("uid") for one in markers]
+    assert uids[0] == uids[1] == uids[2] != uids[3]
+    assert [one.get("stale") > one.get("time") for one in markers] == [True, True, False, True]
+    assert set(markers[0].attrib) == {"version", "uid", "type", "how", "time", "start", "stale"}
+    point = {key: float(value) for key, value in markers[0].find("point").items()}
+    assert point == {"lat": 51.5, "lon": -0.125, "hae": 9999999, "ce": 9999999, "le": 9999999}
+
+
+def test_a_new_run_reuses_no_uid(event):
+    runs = [Markers(Position.parse(HERE)).xml(event()) for _ in range(2)]
+    assert len({ElementTree.fromstring(one).get("uid") for one in runs}) == 2
+
+
+def test_any_class_name_is_well_formed(event):
+    xml = Markers(Position.parse("1,2,30")).xml(event(label='</event> & "ü"\x00\uffff'))
+    assert callsign(ElementTree.fromstring(xml)) == '</event> & "ü"\ufffd\ufffd #1'
+    assert xml.count(b"</event>") == 1
+
+
+def test_tcp_outlasts_a_late_server_and_a_hang_up(reserve_port, feed, event, eventually, caplog):
+    port = reserve_port()
+    graph = feed(dronewatch.tak_sink(f"tcp://127.0.0.1:{port}", HERE))
+    graph.send(event(1))
+    eventually(lambda: "Connection refused" in caplog.text)
+    with listen(port) as server:
+        with accept(server) as connection:
+            assert callsign(read_marker(connection)) == "elrs #1"
+        with accept(server) as connection:
+            connection.sendall(bytes(20_000_000))  # ends only if the sink reads it
+            graph.send(event(2))
+            assert callsign(read_marker(connection)) == "elrs #2"
+
+
+def test_tls_with_a_client_certificate(certificates, server_tls, feed, event):
+    with listen() as server:
+        url = f"tls://127.0.0.1:{server.getsockname()[1]}"
+        feed(dronewatch.tak_sink(url, HERE, certificates.ca, certificates.client)).send(event())
+        with server_tls.wrap_socket(accept(server), server_side=True) as connection:
+            assert callsign(read_marker(connection)) == "elrs #1"
+
+
+@pytest.mark.parametrize(
+    ("authority", "advice"), [("other_ca", "is not trusted"), ("ca", "Give a client certificate")]
+)
+def test_a_refused_certificate_is_reported(
+    certificates, server_tls, feed, eventually, caplog, authority, advice
+):
+    with listen() as server:
+        url = f"tls://127.0.0.1:{server.getsockname()[1]}"
+        feed(dronewatch.tak_sink(url, HERE, getattr(certificates, authority)))
+        options = {"server_side": True, "do_handshake_on_connect": False}
+        with server_tls.wrap_socket(accept(server), **options) as connection:
+            with suppress(OSError):
+                connection.do_handshake()
+            eventually(lambda: advice in caplog.text)
+
+
+def test_it_ends_though_nobody_listens(reserve_port, feed, event, caplog, monkeypatch):
+    monkeypatch.setattr("gnuradio.dronewatch._outbox_sink.FLUSH_AT_END", 0.1)
+    graph = feed(dronewatch.tak_sink(f"tcp://127.0.0.1:{reserve_port()}", HERE))
+    graph.send(event(live=False))
+    graph.end()
+    assert "never reached" in caplog.text
+
+
+def test_it_takes_only_events(udp, feed, eventually):
+    feed(sink := dronewatch.tak_sink(udp.url, HERE)).send({"live": True, "drops": 0})
+    eventually(lambda: "Connect that port to `events`" in str(sink.error))
+
+
+@pytest.mark.parametrize("text", ["", "51", "0,0", "91,0", "1,181", "nan,1", "1,2,inf", "1,2,3,4"])
+def test_a_position_is_never_made_up(udp, text):
+    with pytest.raises(DronewatchError, match="real position"):
+        dronewatch.tak_sink(udp.url, text)

@@ -1,0 +1,68 @@
+import json
+import subprocess
+import sys
+from importlib.resources import files
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+import sigmf
+
+from dronewatch.cli import app
+from dronewatch.errors import DronewatchError
+
+
+def test_watch_feeds_every_output(command, short_recording, broker, certificates, udp, tmp_path):
+    events = command(
+        *("watch", short_recording, "--frames", tmp_path / "frames"),
+        *("--mqtt", f"mqtts://me@127.0.0.1:{broker.tls_port}/roof", "--mqtt-ca", certificates.ca),
+        *("--mqtt-password-file", broker.password_file, "--annotations", tmp_path / "seen"),
+        *("--tak", udp.url, "--position", "-33.9,151.2,40"),
+    )
+    assert {one["event"] for one in events} == {"appeared", "gone"}
+    assert [json.loads(payload) for _, payload in broker.collect(len(events))] == events
+    for _ in events:
+        assert float(ElementTree.fromstring(udp.read()).find("point").get("lat")) == -33.9
+
+    records = list(map(json.loads, (tmp_path / "frames").read_text().splitlines()))
+    annotated = sigmf.fromfile(str(tmp_path / "seen" / short_recording.name))
+    annotated.validate()
+    boxes = [box for record in records for one in record["detections"] for box in one["boxes"]]
+    assert len(annotated.get_annotations()) == len(boxes) > 0
+
+    for kind, printed in ("event", events), ("frame", records):
+        schema = (files("dronewatch.outputs") / f"schemas/{kind}.schema.json").read_text()
+        for one in printed:
+            jsonschema.validate(one, json.loads(schema))
+
+
+def test_a_refused_login_fails_watch(command, short_recording, broker):
+    url = f"mqtt://me@127.0.0.1:{broker.port}"
+    assert "refused the login" in command.refuses("watch", short_recording, "--mqtt", url)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ("--tak udp://127.0.0.1", "--tak needs --position"),
+        ("--position 1,2", "--position needs --tak"),
+        ("--mqtt-ca ca.pem", "--mqtt-ca needs --mqtt"),
+        ("--tak http://127.0.0.1 --position 1,2", "udp://HOST"),
+        ("--mqtt=", "mqtts://HOST"),
+        ("--annotations seen", "leaves no samples"),
+    ],
+)
+def test_options_are_checked_before_the_radio_and_the_site(tmp_path, monkeypatch, options, advice):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setenv("GR_CONF_LOG_LOG_FILE", "stderr")
+    monkeypatch.setattr("gnuradio.dronewatch.radios.Radio.open", lambda _: pytest.fail("opened"))
+    line = ["watch", "uhd:", "--freq=2.44e9", "--site=site", *options.split()]
+    with pytest.raises(DronewatchError, match=advice):
+        app(line, standalone_mode=False)
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_imports_nothing_slow():
+    check = "import sys, dronewatch.cli; assert not {'numpy', 'paho', 'gnuradio'} & {*sys.modules}"
+    subprocess.run([sys.executable, "-c", check], check=True)
