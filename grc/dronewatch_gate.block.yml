@@ -25,7 +25,7 @@ documentation: |-
 
   Input: the Encoder's embeddings.
 
-  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), freq_low_hz, freq_high_hz, snr_db and boxes.
+  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
 
   unknown: a PDU for each unknown emitter, for Discovery. Its bytes are the view. Its dictionary has the embedding, and the frame's and the detection's time, frequencies and SNR.
 

@@ -128,7 +128,7 @@ documentation: |-
 
   Input: complex samples, or power vectors.
 
-  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), freq_low_hz, freq_high_hz, snr_db and boxes.
+  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
 
   events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames and live.
 

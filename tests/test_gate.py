@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from dronewatch.clustering import find_new_links
 from dronewatch.gaussian_gate import GaussianGate
+from dronewatch.learning.clustering import find_new_links
 from dronewatch.networks import LEARNED
 from dronewatch.training.attribution import attribute
 from dronewatch.training.calibration import fit_gate

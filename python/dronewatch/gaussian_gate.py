@@ -47,7 +47,10 @@ class GaussianGate(Gate):
         return replace(super().without_class(number), whitening=whitening)
 
     def distances(self, embeddings: Embeddings) -> NDArray[np.float32]:
-        return np.linalg.norm((embeddings - self.examples[:, None]) @ self.whitening, axis=2).T
+        classes = zip(self.examples, self.whitening, strict=True)
+        return np.column_stack(
+            [np.linalg.norm((embeddings - mean) @ own, axis=1) for mean, own in classes]
+        )
 
     def weigh(self, embeddings: Embeddings) -> Verdicts:
         distances = self.distances(embeddings)

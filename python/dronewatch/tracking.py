@@ -2,8 +2,9 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
@@ -55,13 +56,19 @@ class Heard(BaseModel):
 class Track:
     first: Heard
     latest: Detection
-    band: Band
     last_time: float
+    bands: deque[Band] = field(default_factory=lambda: deque(maxlen=100))
     evidence: float = 0.0  # 1 is enough
     unheard: float = 0.0
     frames: int = 0
     id: int | None = None  # given when it is first reported
     reported_at: float = 0.0
+
+    @property
+    def band(self) -> Band:
+        """Over its latest frames, without the widest twentieth, where a stray may have joined it."""
+        lows, highs = map(sorted, zip(*self.bands, strict=True))
+        return Band(lows[len(lows) // 20], highs[-1 - len(highs) // 20])
 
     def takes(self, detection: Detection) -> bool:
         return (
@@ -79,8 +86,7 @@ class Track:
         self.evidence += max(weights)
         self.last_time, self.unheard = record.time, 0
         self.frames += 1
-        lows, highs = zip(self.band, *(one.band for one in detections), strict=True)
-        self.band = Band(min(lows), max(highs))
+        self.bands.append(self.latest.band)
 
     def event(self, kind: str, time: float) -> Record:
         self.reported_at = time
@@ -132,9 +138,7 @@ class Tracker:
         detections = [one for one in record.detections if self._counts(one)]
         for label in dict.fromkeys(one.label for one in detections):
             alike = [one for one in detections if one.label == label]
-            track = next((track for track in self._tracks if track.takes(alike[0])), None)
-            if track is None:
-                self._tracks.append(track := Track(record, alike[0], alike[0].band, record.time))
+            track = self._track_for(alike[0], record)
             track.hear(record, alike)
             if track.id is None and track.evidence >= 1:
                 events.append(self._announce(track))
@@ -152,6 +156,13 @@ class Tracker:
             events += self._end(track)
         self._frames = 0
         return events
+
+    def _track_for(self, detection: Detection, record: Heard) -> Track:
+        for track in self._tracks:
+            if track.takes(detection):
+                return track
+        self._tracks.append(Track(record, detection, record.time))
+        return self._tracks[-1]
 
     def _counts(self, detection: Detection) -> bool:
         low, high = detection.band

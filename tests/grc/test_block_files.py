@@ -46,6 +46,7 @@ def test_help_covers_every_parameter_and_message_port(name):
 @every_block
 def test_defaults_agree_with_the_constructor(name):
     parameters = {one["id"]: one for one in BLOCKS[name].get("parameters", [])}
+    parameters.pop("gui_hint", None)
     make = BLOCKS[name]["templates"]["make"]
     passed = re.findall(r"\$\{(\w+)\}", make)
     assert make.startswith(f"dronewatch.{name}(")

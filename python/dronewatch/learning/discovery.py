@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dronewatch.defaults import Recipe
-from dronewatch.gate import thin
+from dronewatch.gate import Numbers, thin
 from dronewatch.learning import editing
 from dronewatch.learning.clustering import Clustering, find_new_links
 from dronewatch.model import LinkClass, Model
@@ -15,7 +15,7 @@ from dronewatch.site.pool import Pooled
 
 log = logging.getLogger(__name__)
 
-KEPT_SIGHTINGS = 200  # of a discovery, for its review
+KEPT_SIGHTINGS, KEPT_VIEWS = 200, 12  # of a discovery, for its review
 
 
 class Learned(NamedTuple):
@@ -37,6 +37,11 @@ def still_unknown(pool: Pooled, model: Model) -> Pooled:
     return pool.only(model.gate.judge(pool.embeddings)[1] >= 1)
 
 
+def describe(site: Site, label: str, stability: float | None, ids: Numbers) -> Discovery:
+    heard, views = thin(ids, KEPT_SIGHTINGS), thin(ids, KEPT_VIEWS)
+    return Discovery(label, stability, site.pool.heard(heard), site.pool.views(views))
+
+
 def discover(site: Site, min_size: int) -> list[Learned]:
     """Publish a model that also names the pool's clusters. Returns the new classes."""
     with site.locked():
@@ -56,9 +61,7 @@ def discover(site: Site, min_size: int) -> list[Learned]:
                 label = f"new-{number}"
                 link = LinkClass(label=label, kind="unreviewed", ids=(label,))
                 model = editing.added(model, link, embeddings, views)
-                found.append(
-                    Discovery(label, stability, site.pool.heard(thin(ids, KEPT_SIGHTINGS)))
-                )
+                found.append(describe(site, label, stability, ids))
                 learned.append(Learned(label, size, stability))
                 changes.append(f"Discovered {label} in {size} frames.")
             else:

@@ -52,7 +52,7 @@ def added(model: Model, link: LinkClass, embeddings: Embeddings, views: Sequence
         model,
         classes=[*model.classes, link],
         gate=model.gate.with_class(embeddings),
-        memory=[*model.memory, _some(views, REMEMBERED)],
+        memory=[*model.memory, some(views, REMEMBERED)],
     )
 
 
@@ -66,7 +66,7 @@ def extended(model: Model, number: int, embeddings: Embeddings, views: Sequence[
     examples = np.concatenate([model.gate.examples_of(number), embeddings])
     kept = keep_fairly(examples, MAX_GROWN_EXAMPLES[model.classes[number].kind], model.gate)
     memory, own = list(model.memory), model.memory[number]
-    memory[number] = _some([*own, *_some(views, REMEMBERED)], max(REMEMBERED, len(own)))
+    memory[number] = some([*own, *some(views, REMEMBERED)], max(REMEMBERED, len(own)))
     return replace(model, gate=model.gate.with_examples(number, examples[kept]), memory=memory)
 
 
@@ -100,5 +100,5 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def _some(views: Sequence[bytes], most: int) -> list[bytes]:
+def some(views: Sequence[bytes], most: int) -> list[bytes]:
     return [views[index] for index in thin(np.arange(len(views)), most)]

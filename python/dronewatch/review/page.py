@@ -92,7 +92,7 @@ def _card(
         hosts = [one.label for one in company if one.is_class] or ["OTHER"]
     return Card(
         subject,
-        [_link(one, subject, model) for one in subject.links],
+        [_link(one, model) for one in subject.links],
         portrait(subject, model) if pictured else None,
         nearest,
         company,
@@ -100,14 +100,12 @@ def _card(
     )
 
 
-def _link(found: Discovery, subject: Subject, model: Model) -> Link:
-    sizes = heard = measures.comparable(found.heard)
-    if model.recipe != Recipe.DEFAULT:
-        sizes = []  # its one "burst" is the whole frame
-    elif len(subject.links) == 1:  # a merged class's views do not say which link they are of
-        sizes = [burst_sizes(model.stored_view(one)) for one in subject.views]
+def _link(found: Discovery, model: Model) -> Link:
+    heard = measures.comparable(found.heard)
     facts = list(measures.band(heard))
-    if sizes:
+    # The paper's one "burst" is the whole frame.
+    if found.views and model.recipe == Recipe.DEFAULT:
+        sizes = [burst_sizes(model.stored_view(one)) for one in found.views]
         facts += measures.bursts(sizes, measures.pixel_of(heard, model.geometry))
     facts += measures.strength(heard)
     if found.stability is not None:

@@ -39,10 +39,7 @@ def unwarped(views: Sequence[View]) -> list[NDArray[np.float64]]:
 
 
 def burst_sizes(view: View) -> Record:
-    """As a sighting has them, but of whole transmissions, and with the period for an interval.
-
-    A sighting's are those of boxes, and a box can be one sweep of a chirp or one tone of two.
-    """
+    """Not from the boxes, because a box can be one sweep of a chirp or one tone of two."""
     excess = (10 ** (view[:, :SPECTRUM_COLUMNS] / STEPS_PER_DB / 10) - 1) * np.diff(COLUMN_EDGES)
     return {
         "rows": len(view),

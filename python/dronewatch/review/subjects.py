@@ -10,7 +10,8 @@ from dronewatch.defaults import Recipe
 from dronewatch.gate import Embeddings, thin
 from dronewatch.learning import editing
 from dronewatch.learning.clustering import Clustering
-from dronewatch.learning.discovery import KEPT_SIGHTINGS, cluster
+from dronewatch.learning.discovery import cluster, describe
+from dronewatch.learning.editing import some
 from dronewatch.model import Model
 from dronewatch.records import Record
 from dronewatch.site import Discovery, Site
@@ -48,7 +49,7 @@ def discovered(site: Site, model: Model) -> list[Subject]:
             link.label,
             link.kind,
             number,
-            [records.get(one, Discovery(one, None, [])) for one in link.ids],
+            [records.get(one, Discovery(one, None, [], [])) for one in link.ids],
             some(model.memory[number], EXAMPLES),
             model.gate.examples_of(number),
         )
@@ -61,12 +62,11 @@ def discovered(site: Site, model: Model) -> list[Subject]:
 def waiting(site: Site, pool: Pooled, clustering: Clustering) -> Iterator[Subject]:
     new = (one for one in clustering.clusters if one.joins is None)
     for place, (members, stability, _) in enumerate(new, 1):
-        ids, _, embeddings = pool.only(members)
-        label, views = f"Cluster {place}", site.pool.views(thin(ids, EXAMPLES))
+        own = pool.only(members)
+        found = describe(site, f"Cluster {place}", stability, own.ids)
         # A running `watch` may have learned it meanwhile.
-        if heard := site.pool.heard(thin(ids, KEPT_SIGHTINGS)):
-            links = [Discovery(label, stability, heard)]
-            yield Subject(label, "waiting", None, links, views, embeddings)
+        if found.heard and found.views:
+            yield Subject(found.id, "waiting", None, [found], found.views, own.embeddings)
 
 
 def nearest_known(subject: Subject, model: Model) -> list[Nearest]:
@@ -100,9 +100,6 @@ def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: in
     # Each example counts as a frame of its own. The pool's numbers are never negative.
     own = -1 - np.arange(sum(map(len, samples)))
     embeddings = np.concatenate([pool.embeddings, *samples])
-    both = Pooled(np.append(pool.ids, own), np.append(pool.frames, own), embeddings)
+    hosts = np.append(pool.hosts, np.full(len(own), None))
+    both = Pooled(np.append(pool.ids, own), np.append(pool.frames, own), embeddings, hosts)
     return cluster(both, model, size)
-
-
-def some(views: Sequence[bytes], most: int) -> list[bytes]:
-    return [views[index] for index in thin(np.arange(len(views)), most)]

@@ -22,6 +22,7 @@ SCHEMA = f"""
         embedding BLOB, heard TEXT, view BLOB
     );
     CREATE TABLE discoveries (id TEXT PRIMARY KEY, stability REAL, heard TEXT, tuned INTEGER);
+    CREATE TABLE examples (discovery TEXT, view BLOB);
     CREATE TABLE counters (examined INTEGER, discovered INTEGER);
     INSERT INTO counters VALUES (0, 0);
     PRAGMA user_version = {FORMAT_VERSION};

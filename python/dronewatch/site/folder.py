@@ -41,6 +41,7 @@ class Discovery(NamedTuple):
     id: str
     stability: float | None
     heard: list[Record]
+    views: list[bytes]
 
 
 class Site:
@@ -107,7 +108,13 @@ class Site:
 
     def discoveries(self) -> dict[str, Discovery]:
         rows = self._db.rows("SELECT id, stability, heard FROM discoveries")
-        return {id: Discovery(id, stability, json.loads(heard)) for id, stability, heard in rows}
+        found = {
+            id: Discovery(id, stability, json.loads(heard), []) for id, stability, heard in rows
+        }
+        for id, view in self._db.rows("SELECT discovery, view FROM examples"):
+            if id in found:  # a learner may have come in between
+                found[id].views.append(view)
+        return found
 
     @property
     def discovered(self) -> int:
@@ -175,6 +182,10 @@ class Site:
             db.execute(
                 "DELETE FROM discoveries WHERE rowid <= last_insert_rowid() - ?", [KEPT_DISCOVERIES]
             )
+            db.executemany(
+                "INSERT INTO examples VALUES (?, ?)", [(found.id, one) for one in found.views]
+            )
+            db.execute("DELETE FROM examples WHERE discovery NOT IN (SELECT id FROM discoveries)")
             db.execute("UPDATE counters SET discovered = ?", [number])
 
     def note_tuned(self, ids: Iterable[str]) -> None:

@@ -111,7 +111,7 @@ class framer(PacketWriter):
 
     def _packet(self, frame: Frame) -> Packet:
         self.meter.frames += 1
-        if self.is_heard(PICTURES):
+        if self.is_heard(PICTURES) and not self.is_congested(PICTURES):
             self.message_port_pub(PICTURES, picture_to_pdu(frame))
         return Packet(to_pmt(vars(frame.origin)), frame.levels.ravel())
 
@@ -122,4 +122,5 @@ class framer(PacketWriter):
             "freq_hz": self._tags.run.freq_hz,
             "live": self._framer.live,
         }
-        self.message_port_pub(STATUS, to_pmt(status))
+        if not self.is_congested(STATUS):
+            self.message_port_pub(STATUS, to_pmt(status))
