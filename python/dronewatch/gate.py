@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 Embeddings = NDArray[np.float32]
 Numbers = NDArray[np.int64]
+Points = NDArray[np.int16]
 
 NEIGHBOURS = 3
 # A class of few examples would be punished for its rarer modes, so it gets fewer neighbours.
@@ -28,6 +29,9 @@ MAX_EXAMPLES = 1000
 # A second class further off than this is no rival, so learning it changes nothing.
 FURTHEST_RIVAL = 1.0
 BATCH = 8  # queries that share one pass over the examples
+TOGETHER = 4  # dimensions in one pass
+# Reading the examples from memory takes longer than the sums, so they are held in 16 bits.
+STEPS_PER_UNIT = 4096
 
 
 class Verdicts(NamedTuple):
@@ -54,7 +58,7 @@ class Gate:
 
     def distances(self, embeddings: Embeddings) -> NDArray[np.float32]:
         """From each embedding to each class."""
-        return _distances(self.whiten(embeddings), self._points, self.counts)
+        return _distances(embeddings @ self._to_steps, self._points, self.counts) / STEPS_PER_UNIT
 
     def judge(self, embeddings: Embeddings) -> tuple[Numbers, NDArray[np.float32]]:
         """Each embedding's nearest class, and its score."""
@@ -98,13 +102,17 @@ class Gate:
         )
 
     @functools.cached_property
-    def _points(self) -> Embeddings:
+    def _points(self) -> Points:
         """One row for each dimension, so that the inner loop runs along memory."""
-        return np.ascontiguousarray(self.whiten(self.examples).T)
+        return (self.examples @ self._to_steps).T.round().clip(-32767, 32767).astype(np.int16, "C")
+
+    @functools.cached_property
+    def _to_steps(self) -> NDArray[np.float32]:
+        return np.pad(self.whitening * STEPS_PER_UNIT, [(0, 0), (0, -self.dimensions % TOGETHER)])
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _distances(queries: Embeddings, points: Embeddings, counts: Numbers) -> NDArray[np.float32]:
+def _distances(queries: Embeddings, points: Points, counts: Numbers) -> NDArray[np.float32]:
     distances = np.empty((len(queries), len(counts)), np.float32)
     start = 0
     for column, count in enumerate(counts):
@@ -112,16 +120,27 @@ def _distances(queries: Embeddings, points: Embeddings, counts: Numbers) -> NDAr
         for first in range(0, len(queries), BATCH):
             batch = queries[first : first + BATCH]
             squares = np.zeros((len(batch), count), np.float32)
-            for axis in range(len(points)):
-                line = points[axis, start : start + count]
+            for axis in range(0, len(points), TOGETHER):
+                lines = points[axis : axis + TOGETHER]
                 for row in range(len(batch)):
-                    total, place = squares[row], batch[row, axis]
-                    for index in range(count):
-                        total[index] += (line[index] - place) * (line[index] - place)
+                    _add_squares(lines, start, batch[row, axis : axis + TOGETHER], squares[row])
             for row in range(len(batch)):
                 distances[first + row, column] = _mean_of_nearest(squares[row], neighbours)
         start += count
     return distances
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _add_squares(lines: Points, start: int, place: Embeddings, totals: Embeddings) -> None:
+    a, b, c, d = lines[0, start:], lines[1, start:], lines[2, start:], lines[3, start:]
+    at_a, at_b, at_c, at_d = place
+    for index in range(len(totals)):
+        totals[index] += (
+            (np.float32(a[index]) - at_a) ** 2
+            + (np.float32(b[index]) - at_b) ** 2
+            + (np.float32(c[index]) - at_c) ** 2
+            + (np.float32(d[index]) - at_d) ** 2
+        )
 
 
 @njit(cache=True, fastmath=True)

@@ -7,7 +7,7 @@ import numpy as np
 from dronewatch.records import Record
 
 EVERY = 1.0
-CLIPPING_STRIDE = 251  # looking at every sample would cost a fifth of the spectrogram
+CLIPPING_STRIDE = 1021  # looking at every sample would cost a fifth of the spectrogram
 FULL_SCALES = {"c": 1.0, "i": 32768.0}
 
 

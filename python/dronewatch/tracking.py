@@ -66,7 +66,7 @@ class Track:
 
     @property
     def band(self) -> Band:
-        """Over its latest frames, without the widest twentieth, where a stray may have joined it."""
+        """Over its latest frames, less the widest twentieth, where a stray may have joined it."""
         lows, highs = map(sorted, zip(*self.bands, strict=True))
         return Band(lows[len(lows) // 20], highs[-1 - len(highs) // 20])
 

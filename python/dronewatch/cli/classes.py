@@ -134,7 +134,7 @@ def background(
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan)
         seconds = duration or BACKGROUND_SECONDS
         graph, monitor = tuning.monitor(loaded.geometry, seconds, model=str(folder))
-        site, monitor.gate.survey = Site.open_or_start(context.obj, model), survey
+        site, monitor.analyser.survey = Site.open_or_start(context.obj, model), survey
         graph.show_status()
         if code := graph.run():
             raise typer.Exit(code)

@@ -9,27 +9,28 @@ from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, unpack
 
 from dronewatch.frames.frame import Origin
+from dronewatch.gate import Embeddings
 from dronewatch.learning.background import Survey
+from dronewatch.model import Model
 from dronewatch.records import judge
 from dronewatch.separation.separator import Emitters
 
 DETECTIONS, UNKNOWN = pmt.intern("detections"), pmt.intern("unknown")
 
 
-class gate(Block):
-    """Embeddings in; a frame record on `detections`, and a PDU for each unknown on `unknown`.
+class Judging(Block):
+    """Packets in; a frame record on `detections`, and a PDU for each unknown on `unknown`."""
 
-    It judges each frame with the model that the encoder names in it, so the two cannot disagree.
-    """
-
-    def __init__(self) -> None:
-        super().__init__([np.uint8])
+    def __init__(self, in_type: type, sender: str) -> None:
+        super().__init__([in_type])
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
         self.survey: Survey | None = None
-        self._reader = PacketReader("encoder")
-        self._load = functools.lru_cache(maxsize=1)(shared_model)
+        self._reader = PacketReader(sender)
         self._live = False
+
+    def hear(self, packet: Packet) -> None:
+        raise NotImplementedError
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [1]
@@ -39,13 +40,12 @@ class gate(Block):
         if self.is_congested(DETECTIONS) or (not self._live and self.is_congested(UNKNOWN)):
             time.sleep(PAUSE)
         elif packet := self._reader.read(self, ports[0]):
-            self._judge(packet)
+            self.hear(packet)
         return 0
 
-    def _judge(self, packet: Packet) -> None:
-        *arrays, embeddings = unpack(packet.items, len(Emitters._fields) + 1, "encoder")
-        header, emitters = from_pmt(packet.header), Emitters(*arrays)
-        model, origin = self._load(header.pop("model")), Origin(**header)
+    def judge(
+        self, origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model
+    ) -> None:
         record, unknowns = judge(origin, emitters, embeddings, model)
         self._live = origin.live
         if self.survey:
@@ -54,3 +54,20 @@ class gate(Block):
         if self.is_heard(UNKNOWN) and not (origin.live and self.is_congested(UNKNOWN)):
             for unknown in unknowns:
                 self.message_port_pub(UNKNOWN, unknown_to_pdu(unknown))
+
+
+class gate(Judging):
+    """Embeddings in; a frame record on `detections`, and a PDU for each unknown on `unknown`.
+
+    It judges each frame with the model that the encoder names in it, so the two cannot disagree.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(np.uint8, "encoder")
+        self._load = functools.lru_cache(maxsize=1)(shared_model)
+
+    def hear(self, packet: Packet) -> None:
+        *arrays, embeddings = unpack(packet.items, len(Emitters._fields) + 1, "encoder")
+        header = from_pmt(packet.header)
+        model = self._load(header.pop("model"))
+        self.judge(Origin(**header), Emitters(*arrays), embeddings, model)

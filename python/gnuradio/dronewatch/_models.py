@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dronewatch.defaults import CPU
 from dronewatch.model import Model, read_manifest
+from dronewatch.site import Site, is_site, model_folder
 
 
 def shared_model(folder: Path | str, provider: str = CPU) -> Model:
@@ -17,3 +18,21 @@ def _load(folder: Path, manifest: str, provider: str) -> Model:
     model = Model.load(folder, provider)
     model.warm_up()
     return model
+
+
+class CurrentModel:
+    """A model, or whichever version a site has published last."""
+
+    def __init__(self, model: str, site: str, provider: str) -> None:
+        self._site = None
+        if site:
+            self._site = Site.open_or_start(site, model)
+        elif model and is_site(Path(model)):
+            self._site = Site(model)
+        self.folder = self._site.current if self._site else model_folder(model).absolute()
+        self._model = shared_model(self.folder, provider)
+
+    def __call__(self) -> Model:
+        if self._site and (folder := self._site.current) != self.folder:
+            self.folder, self._model = folder, shared_model(folder, self._model.networks.provider)
+        return self._model

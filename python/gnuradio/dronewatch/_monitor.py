@@ -1,10 +1,8 @@
 from gnuradio import gr
+from gnuradio.dronewatch._analyser import Analyser
 from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._discovery import discovery
-from gnuradio.dronewatch._encoder import encoder
 from gnuradio.dronewatch._framer import framer, item_type
-from gnuradio.dronewatch._gate import gate
-from gnuradio.dronewatch._separator import separator
 from gnuradio.dronewatch._tracker import tracker
 
 from dronewatch.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
@@ -37,24 +35,21 @@ class monitor(gr.hier_block2):
         items = gr.io_signature(1, 1, item_type(input_type, fft_size).itemsize)
         super().__init__("dronewatch_monitor", items, gr.io_signature(0, 0, 0))
         self.tracker = tracker(ignore=ignore, min_snr=min_snr)
-        self.encoder = encoder(model, site, provider)
+        self.analyser = Analyser(model, site, provider)
         self.framer = framer(
             samp_rate, center_freq, site or model, live, input_type, fft_size, settle_time
         )
-        self.separator = separator(site or model, provider)
-        self.gate = gate()
-        chain = self.framer, self.separator, self.encoder, self.gate
-        self.parts: list[Block] = [*chain, self.tracker]
-        self.connect(self, *chain)
-        self.msg_connect(self.gate, "detections", self.tracker, "detections")
-        ports = {"detections": self.gate, "events": self.tracker}
+        self.parts: list[Block] = [self.framer, self.analyser, self.tracker]
+        self.connect(self, self.framer, self.analyser)
+        self.msg_connect(self.analyser, "detections", self.tracker, "detections")
+        ports = {"detections": self.analyser, "events": self.tracker}
         for port, block in (ports | {"status": self.framer, "pictures": self.framer}).items():
             self.message_port_register_hier_out(port)
             self.msg_connect(block, port, self, port)
 
         self.discovery = discovery(site, model, min_size, tune_seconds) if site else None
         if self.discovery:
-            self.msg_connect(self.gate, "unknown", self.discovery, "unknown")
+            self.msg_connect(self.analyser, "unknown", self.discovery, "unknown")
             self.parts.append(self.discovery)
         if snapshots and input_type == "power":
             raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")

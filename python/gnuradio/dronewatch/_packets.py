@@ -14,9 +14,9 @@ from dronewatch.errors import DronewatchError
 
 LENGTH, HEADER = pmt.intern("packet_len"), pmt.intern("frame")
 # Room for a few packets, so that one passes in one call.
-BUFFER_BYTES = 1 << 20
+BUFFER_BYTES = 1 << 19
 # A writer learns that its reader has ended only from a full buffer, so no packet is tiny.
-SMALLEST_PACKET = BUFFER_BYTES // 16
+SMALLEST_PACKET = BUFFER_BYTES // 8
 ARRAY_HEAD = struct.Struct("=cBxx3I")  # type code, rank, shape
 
 
@@ -83,16 +83,23 @@ class PacketWriter(Block):
         return [0 if self.is_behind and noutput_items > self._kept_free else 1]
 
     def step(self, *ports: np.ndarray) -> int:
+        """Goes through all of its input, because each call from the scheduler is dear."""
         items, output = ports
-        room = len(output) - self._kept_free
-        takes = not self.is_behind or room == 0
-        if takes and (packet := self.take(items)):
-            self._unsent = packet.items
-            self.add_item_tag(0, self.nitems_written(0), LENGTH, pmt.from_long(len(packet.items)))
-            self.add_item_tag(0, self.nitems_written(0), HEADER, packet.header)
-        count = min(room, len(self._unsent))
-        output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
-        return count
+        room, sent = len(output) - self._kept_free, 0
+        while True:
+            count = min(room - sent, len(self._unsent))
+            output[sent : sent + count], self._unsent = self._unsent[:count], self._unsent[count:]
+            sent += count
+            if not len(items) or (sent == room and (sent or not self._kept_free)):
+                return sent
+            before = self.nitems_read(0)
+            if packet := self.take(items):
+                self._unsent, start = packet.items, self.nitems_written(0) + sent
+                self.add_item_tag(0, start, LENGTH, pmt.from_long(len(packet.items)))
+                self.add_item_tag(0, start, HEADER, packet.header)
+            elif self.nitems_read(0) == before:
+                return sent
+            items = items[self.nitems_read(0) - before :]
 
 
 class PacketReader:

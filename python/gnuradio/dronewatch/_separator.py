@@ -5,6 +5,8 @@ from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pac
 
 from dronewatch.defaults import CPU
 from dronewatch.errors import DronewatchError
+from dronewatch.frames.noise import Levels
+from dronewatch.model import Model
 from dronewatch.site import model_folder
 
 RATE = pmt.intern("rate_hz")
@@ -21,11 +23,14 @@ class separator(PacketWriter):
     def take(self, items: np.ndarray) -> Packet | None:
         if (frame := self._reader.read(self, items)) is None:
             return None
-        geometry = self._model.geometry.at(pmt.to_double(pmt.dict_ref(frame.header, RATE, RATE)))
-        if len(frame.items) != geometry.rows * geometry.fft:
-            raise DronewatchError(
-                "The framer's frames are not the size of the separator's model. Give every block"
-                " the same model."
-            )
-        emitters = self._model.separate(frame.items.reshape(geometry.rows, geometry.fft))
-        return Packet(frame.header, pack(emitters))
+        return Packet(frame.header, pack(self._model.separate(levels_in(frame, self._model))))
+
+
+def levels_in(frame: Packet, model: Model) -> Levels:
+    geometry = model.geometry.at(pmt.to_double(pmt.dict_ref(frame.header, RATE, RATE)))
+    if len(frame.items) != geometry.rows * geometry.fft:
+        raise DronewatchError(
+            "The framer's frames are not the size of the separator's model. Give every block the"
+            " same model."
+        )
+    return frame.items.reshape(geometry.rows, geometry.fft)
