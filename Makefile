@@ -21,7 +21,7 @@ env:
 
 test: env
 	@bash scripts/test-tools.sh
-	PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest
+	PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: env
 	"$(BIN)/ruff" check

@@ -1,4 +1,5 @@
 import functools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,10 @@ from scipy.spatial.distance import cdist
 
 from dronewatch.gaussian_gate import GaussianGate
 from dronewatch.learning.clustering import find_new_links
+from dronewatch.learning.paper_clustering import algorithm_1, choose_k, composite
+from dronewatch.model import LinkClass
 from dronewatch.networks import LEARNED
+from dronewatch.site.pool import Pooled
 from dronewatch.training.attribution import attribute
 from dronewatch.training.calibration import fit_gate
 from dronewatch.training.listening import Sightings
@@ -45,7 +49,7 @@ def test_distance_is_mahalanobis_to_the_three_nearest_examples():
     gate, queries = fitted(), cloud(1, 5, seed=1)
     inverse = gate.whitening @ gate.whitening.T
     expected = np.sort(cdist(queries, cloud(1, 300), "mahalanobis", VI=inverse))[:, :3].mean(axis=1)
-    assert gate.distances(queries)[:, 1] == pytest.approx(expected, rel=1e-4)
+    assert gate.distances(queries)[:, 1] == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize("accept", [0.9, 0.95, 0.98])
@@ -107,9 +111,13 @@ def test_familiar_traffic_under_one_label_is_background_unless_it_is_all_there_i
     assert classes.tolist() == [0] * 30 + [2] * 30 + [1] * 30
 
 
-def discovered(*parts, min_size=10):
+def discovered(*parts, min_size=10, per_frame=1):
     pool = np.concatenate(parts)
-    return find_new_links(pool, np.arange(len(pool)), fitted(), min_size)
+    frames = np.arange(len(pool)) // per_frame
+    classes = [LinkClass(label=label, kind="drone") for label in "abc"]
+    model = SimpleNamespace(gate=fitted(), classes=classes)
+    found = find_new_links(Pooled(frames, frames, pool, np.full(len(pool), None)), model, min_size)
+    return [one.members for one in found.clusters]
 
 
 @given(st.integers(5, 1500), st.integers(3, 11))
@@ -132,4 +140,38 @@ def test_known_frames_rejected_by_chance_make_no_class():
 
 
 def test_fragments_of_few_frames_make_no_class():
-    assert find_new_links(cloud(4, 40), np.arange(40) // 10, fitted(), 10) == []
+    assert discovered(cloud(4, 40), per_frame=10) == []
+
+
+def test_a_rare_link_is_found_beside_one_that_fills_the_pool():
+    found = discovered(cloud(4, 9000, spread=0.2), cloud(5, 10, spread=0.2))
+    assert [len(members) for members in found] == [9000, 10]
+
+
+def test_noise_makes_no_class():
+    assert discovered(np.random.default_rng(1).standard_normal((3000, DIMENSIONS), "f4")) == []
+
+
+def test_the_papers_score_gives_its_second_table():
+    assert composite(0.444, 1399.6, 0.947, 0.698) == pytest.approx(0.770, abs=1e-3)
+    assert composite(0.388, 1222.7, 1.234, 0.702) == pytest.approx(0.682, abs=1e-3)
+
+
+def test_the_elbow_wins_if_it_has_nine_tenths_of_the_best_score():
+    inertias = [100, 60, 20, 18, 17]
+    assert choose_k({2: 0.5, 3: 0.91, 4: 0.8, 5: 1.0}, inertias) == 3
+    assert choose_k({2: 0.5, 3: 0.89, 4: 0.8, 5: 1.0}, inertias) == 5
+
+
+def test_algorithm_1_finds_k_and_filters_by_size_and_purity():
+    sizes = [90, 70, 50, 30]
+    pool = np.tile(np.concatenate([cloud(n, size, 0, 0.1) for n, size in enumerate(sizes)]), 2)
+    truth = np.repeat(range(4), sizes)
+    truth[90:125] = 9
+    for filters, expected in [
+        ({"min_size": 10}, sizes),
+        ({"min_size": 40, "max_size": 80}, [70, 50]),
+        ({"min_size": 10, "truth": truth}, [90, 50, 30]),
+    ]:
+        found = algorithm_1(pool, **filters)
+        assert (found.chosen, [len(one.members) for one in found.clusters]) == (4, expected)

@@ -62,7 +62,7 @@ def test_a_damaged_or_missing_file_is_named(copy, name):
         Model.load(copy)
 
 
-@pytest.mark.parametrize(("version", "remedy"), [(1, "Train it again"), (3, "Upgrade")])
+@pytest.mark.parametrize(("version", "remedy"), [(1, "Train it again"), (99, "Upgrade")])
 def test_another_format_is_refused(copy, version, remedy):
     (copy / MANIFEST).write_text(json.dumps({"format_version": version}))
     with pytest.raises(DronewatchError, match=f"format {version}.*{remedy}"):

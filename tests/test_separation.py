@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import levels_from_power
 from dronewatch.frames.pictures import levels_from_image
 from dronewatch.frames.spectrogram import Spectrogram
@@ -61,10 +62,17 @@ def test_hops_of_four_pixels_are_found_in_a_compressed_picture(starter):
         low = rng.integers(20, 230)
         power[start : start + 2, low : low + 2] *= 10**1.8
     levels = levels_from_image(compressed(np.log(power), 75), 2)
-    assert np.bincount(separate(levels, 2, starter.networks).owners).max() >= 17
+    assert np.bincount(separate(levels, Geometry(average=2), starter.networks).owners).max() >= 17
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 2, 8]))
 def test_noise_is_no_emitter(starter, seed, average):
     power = np.random.default_rng(seed).gamma(average, size=(256, 256)).astype(np.float32)
-    assert len(separate(levels_from_power(power, average), average, starter.networks).views) == 0
+    assert (
+        len(
+            separate(
+                levels_from_power(power, average), Geometry(average=average), starter.networks
+            ).views
+        )
+        == 0
+    )

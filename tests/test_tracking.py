@@ -1,22 +1,20 @@
+from dronewatch.bands import Band
 from dronewatch.tracking import Heard, Tracker
 
 FRAME = 0.05
 
 
-def play(seconds, heard_in, label="link", score=0.5, bursts=4):
+def play(seconds, heard_in, tuned=lambda _: 0, tracker=None, **changes):
     """The events, when `heard_in` says which frames have the detection."""
-    tracker, events = Tracker(), []
+    tracker, events = tracker or Tracker(), []
+    usual = {"label": "link", "score": 0.5, "margin": 2, "snr_db": 9, "boxes": [[0, 1, 50, 59]]}
     for frame in range(round(seconds / FRAME)):
-        band = {"freq_low_hz": frame % 7, "freq_high_hz": 10 + frame % 7}
-        one = {
-            "label": label,
-            "score": score,
-            "snr_db": 9,
-            "boxes": [[0, 1, 0, 1]] * bursts,
-            **band,
-        }
+        one = usual | {"freq_low_hz": frame % 7, "freq_high_hz": 10 + frame % 7} | changes
+        radio = {"rate_hz": 100, "freq_hz": tuned(frame), "columns": 256, "live": False}
         detections = [one] if heard_in(frame) else []
-        events += tracker.update(Heard(source="roof", time=frame * FRAME, detections=detections))
+        events += tracker.update(
+            Heard(source="roof", time=frame * FRAME, detections=detections, **radio)
+        )
     return events + tracker.finish()
 
 
@@ -38,18 +36,34 @@ def test_a_link_that_returns_is_a_new_event():
 
 
 def test_a_rare_clear_burst_adds_up():
-    assert kinds(play(4, lambda frame: frame % 12 == 0, score=0.35, bursts=1))[0] == ("appeared", 1)
+    assert kinds(play(4, lambda frame: frame % 12 == 0, score=0.35))[0] == ("appeared", 1)
 
 
 def test_strays_raise_nothing():
-    assert play(60, lambda frame: frame % 30 == 0, score=0.85, bursts=1) == []
-    assert play(60, lambda frame: frame % 4 == 0, label=None, score=1.1, bursts=2) == []
+    assert play(60, lambda frame: frame % 30 == 0, score=0.85, margin=1.2) == []
+    assert play(60, lambda frame: frame % 4 == 0, label=None, score=1.1) == []
 
 
 def test_a_steady_link_near_the_threshold_is_reported_before_the_end():
     for label, score in ("link", 0.95), (None, 1.2):
-        assert play(10, lambda _: True, label, score)[0]["time"] < 3
+        assert play(10, lambda _: True, label=label, score=score, margin=1.2)[0]["time"] < 3
 
 
 def test_a_recording_of_one_frame_is_reported():
-    assert kinds(play(FRAME, lambda _: True, score=0.9, bursts=1)) == [("appeared", 1), ("gone", 1)]
+    assert kinds(play(FRAME, lambda _: True, score=0.9)) == [("appeared", 1), ("gone", 1)]
+
+
+def test_one_clear_burst_is_an_event_unless_the_bands_edge_cuts_it():
+    assert kinds(play(5, lambda frame: frame == 9, score=0.2))[0] == ("appeared", 1)
+    assert play(5, lambda frame: frame == 9, score=0.2, boxes=[[0, 1, 0, 9]]) == []
+
+
+def test_a_link_stays_one_event_while_the_radio_scans_elsewhere():
+    events = play(30, lambda frame: frame % 200 < 4, tuned=lambda frame: 1e9 * (frame % 200 >= 4))
+    assert [one for one in kinds(events) if one[0] != "updated"] == [("appeared", 1), ("gone", 1)]
+
+
+def test_ignored_bands_and_faint_links_raise_nothing():
+    assert play(2, lambda _: True, tracker=Tracker(ignored=[Band(-5, 8), Band(8, 14)])) == []
+    assert play(2, lambda _: True, tracker=Tracker(min_snr=10)) == []
+    assert play(2, lambda _: True, tracker=Tracker(ignored=[Band(0, 3)], min_snr=9))

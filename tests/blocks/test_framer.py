@@ -1,9 +1,17 @@
+import signal
 import time
+from dataclasses import replace
 
 import numpy as np
 import pmt
 import pytest
-from gnuradio import blocks, dronewatch, gr
+from gnuradio import blocks, dronewatch, fft, gr
+from gnuradio.dronewatch import headless
+from gnuradio.dronewatch._base import LONGEST_QUEUE, Block
+
+from dronewatch import status
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.geometry import Geometry
 
 FRAME, RATE = 1 << 20, 20e6
 NEW_YEAR = 1_800_000_000
@@ -61,4 +69,105 @@ def test_a_clock_that_starts_at_zero_or_is_reset_still_gives_utc(receive):
 
 
 def test_a_radio_at_the_wrong_rate_ends_the_flowgraph(receive):
-    assert "25 MS/s, but the model is for 20 MS/s" in str(receive(*tags(0, rate=25e6)))
+    assert "10 MS/s, and the model is for 20 MS/s" in str(receive(*tags(0, rate=10e6)))
+
+
+def test_a_radio_that_turns_out_wider_gets_wider_frames(receive):
+    records = receive(*tags(0, rate=25e6))
+    assert [(one["columns"], one["sample_count"]) for one in records] == [(320, 1_310_720)] * 2
+
+
+def stock_power(size):
+    transform = fft.fft_vcc(size, True, np.hanning(size + 1)[:-1].tolist(), True)
+    return blocks.stream_to_vector(8, size), transform, blocks.complex_to_mag_squared(size)
+
+
+def test_int16_pairs_and_power_vectors_give_what_complex_samples_give(graph, air, tmp_path):
+    pairs = (air("elrs_flrc_1000hz").read(2 * FRAME)[0].view("f4") * 32767).astype(np.int16)
+    pairs.tofile(short := tmp_path / "sc16")
+    pairs.astype("f4").tofile(floats := tmp_path / "fc32")
+    found = []
+    for kind, chain in {
+        "fc32": [blocks.file_source(8, str(floats))],
+        "sc16": [blocks.file_source(4, str(short))],
+        "power": [blocks.file_source(8, str(floats)), *stock_power(256)],
+    }.items():
+        running = graph(*chain, monitor := dronewatch.monitor(input_type=kind))
+        records = running.collect(monitor, "detections")
+        running.run()
+        found.append(
+            [(r["time"], d["label"], d["boxes"]) for r in records for d in r["detections"]]
+        )
+    assert found[0] == found[1] == found[2]
+    assert [label for _, label, _ in found[0]] == ["elrs_flrc"] * 2
+
+
+def test_power_vectors_of_the_wrong_size_or_in_db_are_refused(graph):
+    with pytest.raises(DronewatchError, match=r"512 bins.*needs 256"):
+        dronewatch.framer(input_type="power", fft_size=512)
+    monitor = dronewatch.monitor(input_type="power")
+    graph(blocks.vector_source_f([-50.0] * 256, True, 256), monitor).run()
+    assert "in dB" in str(monitor.error)
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_a_slow_chain_drops_whole_frames_of_a_radio_and_none_of_a_file(graph, live):
+    monitor, total = dronewatch.monitor(live=live), 30
+    meter, hear = monitor.framer.meter, monitor.analyser.hear
+
+    def hear_late(packet):
+        while live and meter.samples < (total - 3) * FRAME:
+            time.sleep(0.01)
+        hear(packet)
+
+    monitor.analyser.hear = hear_late
+    running = graph(blocks.null_source(8), blocks.head(8, total * FRAME), monitor)
+    records = running.collect(monitor, "detections")
+    running.run()
+    assert len(records) + meter.drops == total
+    assert (meter.drops > 15) if live else (meter.drops == 0)
+    assert all(one["sample_start"] % FRAME == 0 and one["live"] == live for one in records)
+
+
+def test_the_status_counts_overflows_and_clipping(graph, tmp_path, monkeypatch):
+    monkeypatch.setattr(status, "EVERY", 0)
+    samples, marks = np.full(FRAME, 1 + 0.1j), [*tags(0), *tags(1000, fraction=0.5)]
+    monitor = dronewatch.monitor(site=str(tmp_path))
+    running = graph(blocks.vector_source_c(samples, tags=marks), monitor)
+    statuses = running.collect(monitor, "status")
+    running.run()
+    last = statuses[-1]
+    assert (last["overflows"], last["clipping"], last["model_version"]) == (1, 0.5, 1)
+
+
+def test_a_file_waits_for_a_slow_receiver_with_a_short_queue(graph, starter, tmp_path):
+    replace(starter, geometry=Geometry(fft=32, average=1, rows=32, rate=1e6)).save(tmp_path / "m")
+    monitor, queued = dronewatch.monitor(1e6, model=str(tmp_path / "m")), []
+    running = graph(blocks.null_source(8), blocks.head(8, 1000 * 32 * 32), monitor)
+    running.collect(monitor, "detections")
+    slow = running.blocks[-1]
+
+    def dawdle(_):
+        queued.append(slow.nmsgs(pmt.intern("in")))
+        time.sleep(1 if len(queued) == 1 else 0)
+
+    slow.receive = dawdle
+    running.run()
+    assert len(queued) == 1000
+    assert max(queued) <= LONGEST_QUEUE + 1
+
+
+def test_a_radio_that_falls_silent_is_an_error(monkeypatch):
+    class Silent(Block):
+        def step(self, output):
+            time.sleep(0.01)
+            return 0
+
+    monkeypatch.setattr(headless, "SILENCE", 0.3)
+    monkeypatch.setattr(headless, "STOP_WITHIN", 60)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monitor = dronewatch.monitor(live=True)
+    flowgraph = headless.Flowgraph(monitor, monitor.parts)
+    flowgraph.receive(None, Silent(out_sig=[np.complex64]), None, None)
+    assert flowgraph.run() == 1
+    assert "sent nothing" in str(monitor.error)

@@ -40,6 +40,14 @@ def test_chunk_sizes_change_no_answer(graph, short, expected, largest_chunk):
     assert len(records) == 2
 
 
+def test_the_parts_give_what_the_monitor_gives(graph, short, expected):
+    parts = dronewatch.framer(), dronewatch.separator(), dronewatch.encoder(), dronewatch.gate()
+    running = graph(dronewatch.recording_source(short, 20e6), *parts)
+    records = running.collect(parts[-1], "detections")
+    running.run(4099)
+    assert records == expected
+
+
 def test_a_hundred_replays_deliver_every_frame_and_last_event(graph, short, expected):
     for _ in range(100):
         monitor = dronewatch.monitor()
@@ -57,7 +65,7 @@ def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, st
     source = dronewatch.simulator_source(
         "elrs_flrc_1000hz:snr=14 generic_triplet_hopper:snr=26", duration=100
     )
-    monitor = dronewatch.monitor(site=str(tmp_path / "site"))
+    monitor = dronewatch.monitor(site=str(tmp_path / "site"), tune_seconds=0)
     running = graph(source, monitor)
     records, named = running.collect(monitor, "detections"), threading.Event()
     watcher = running.blocks[-1]
@@ -106,7 +114,7 @@ def test_the_gate_changes_model_on_the_encoders_frame(graph, recording, starter,
     assert records == [classify(*pair)[0] for pair in zip(frames, models, strict=True)]
 
 
-@pytest.mark.parametrize("part", ["framer", "separator", "encoder", "gate"])
+@pytest.mark.parametrize("part", ["framer", "analyser"])
 def test_an_error_in_a_block_ends_an_endless_flowgraph(graph, part):
     monitor = dronewatch.monitor()
     getattr(monitor, part).step = lambda *_: 1 / 0
@@ -141,5 +149,5 @@ def test_a_malformed_message_gets_one_error(message, tmp_path, caplog):
 
 
 def test_a_wrong_rate_is_refused_before_the_start():
-    with pytest.raises(DronewatchError, match=r"10 MS/s, but the model is for 20 MS/s"):
+    with pytest.raises(DronewatchError, match=r"10 MS/s, and the model is for 20 MS/s"):
         dronewatch.monitor(10e6)

@@ -83,4 +83,6 @@ def test_the_papers_experiment_on_the_layout_of_its_data_set(command, frames, tm
     assert [[one["label"] for one in r["detections"]] for r in trained_on] == [["0"], ["5"]]
     assert Model.load(tmp_path / "m").gate.dimensions == 128
     site = "--site", tmp_path / "site"
-    assert "recipe paper" in command.refuses("classify", tmp_path / "Data/4", *model, *site)
+    command("classify", tmp_path / "Data/4", *model, *site)
+    assert command("learn", tmp_path / "site", "--min-size=2", "--tune-seconds=1")
+    assert command("models", tmp_path / "site")[-1]["change"].startswith("Fine-tuning was")

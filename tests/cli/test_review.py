@@ -146,7 +146,7 @@ def test_a_spectrogram_puts_hops_back_where_they_were(frames, starter):
 def test_company_needs_a_shared_frame_a_shared_clock_or_a_name(starter):
     def subject(label, first, beside=()):
         heard = [{"time": 0.0, "frame": first + n, "beside": beside} for n in range(10)]
-        return Subject(label, "waiting", None, [Discovery(label, None, heard)], [], None)
+        return Subject(label, "waiting", None, [Discovery(label, None, heard, [])], [], None)
 
     subjects = [subject("a", 0), subject("b", 5), subject("c", 14, ["sik", "gone", "background"])]
     assert companions(subjects, starter) == [

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sigmf
 
 from dronewatch.model import STARTER, Model
 from dronewatch.site import Site
@@ -51,7 +52,8 @@ def test_a_site_has_learned_when_watch_returns(command, recording, tmp_path):
 def test_classify_pools_and_only_learn_learns(command, recording, tmp_path):
     command("classify", recording, "--site", tmp_path)
     assert Site(tmp_path).version == 1
-    assert [one["label"] for one in command("learn", tmp_path)] == ["new-1"]
+    assert [one["label"] for one in command("learn", tmp_path, "--tune-seconds=1")] == ["new-1"]
+    assert Site(tmp_path).history()[-1].change.startswith("Fine-tuning was")
     assert command("learn", tmp_path) == []
 
 
@@ -94,7 +96,8 @@ def test_bad_input_gets_one_error_and_starts_no_site(command, recording, tmp_pat
     for arguments, complaint in [
         (["absent.sigmf-meta"], "absent.sigmf-meta"),
         (["slow.cf32"], "--rate"),
-        (["slow.cf32", "--rate", "1e6"], "the model is for 20 MS/s"),
+        (["slow.cf32", "--rate", "1e6"], "`dronewatch starter --rate 1e6 --out MODEL`"),
+        ([recording, "--provider", "abacus"], "no provider abacus"),
         ([recording, "--model", "absent"], "no model at absent"),
         ([recording, "--model", damaged], "encoder.onnx is damaged"),
     ]:
@@ -137,9 +140,42 @@ def test_duration_ends_it_though_the_pipe_stays_open(command):
 def test_a_recording_joins_the_pool_once_under_any_name(command, recording, tmp_path):
     site = "--site", tmp_path / "site"
     command("classify", recording, *site)
-    pooled = Site(tmp_path / "site").pool_size
+    pooled = len(Site(tmp_path / "site").pool)
     link = tmp_path / os.fsdecode(b"caf\xe9.cf32")
     link.symlink_to(recording.with_suffix(".sigmf-data"))
     events = command("watch", link, "--rate=20e6", "--min-size=1000", *site)
     assert events[0]["source"].endswith("caf\\xe9.cf32")
-    assert Site(tmp_path / "site").pool_size == pooled > 0
+    assert len(Site(tmp_path / "site").pool) == pooled > 0
+
+
+def test_each_event_leaves_a_snapshot_under_the_cap(command, recording, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    command("watch", recording, "--snapshots", tmp_path)
+    snapshots = sorted(tmp_path.glob("*.sigmf-meta"))
+    assert len(snapshots) == 2
+    for path in snapshots:
+        sigmf.fromfile(path).validate()
+    heard = command("classify", *snapshots)
+    assert "elrs_flrc" in {one["label"] for one in heard[0]["detections"]}
+    command("watch", recording, recording, "--snapshots", tmp_path, "--snapshot-mb", 10)
+    assert {path.suffix for path in tmp_path.iterdir()} == {".txt", ".sigmf-meta", ".sigmf-data"}
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 10e6
+
+
+def test_bands_can_be_ignored_and_faint_links_left_out(command, recording):
+    assert command("watch", recording, "--ignore", "2.4") == []
+    assert "elrs_flrc" not in {one["label"] for one in command("watch", recording, "--min-snr", 19)}
+
+
+def test_files_that_are_spread_over_the_cores_come_back_in_order(command, tmp_path):
+    files = [tmp_path / f"{n}.npy" for n in range(5)]
+    for path in files:
+        np.save(path, np.zeros((512, 256)))
+    assert [one["source"] for one in command("classify", *files)] == list(map(str, files))
+
+
+@pytest.mark.parametrize("label", ["../up", "a/b", ".hidden", "", ".."])
+def test_a_label_that_is_no_folder_name_is_refused(command, tmp_path, label):
+    options = "--label", label, "--out", tmp_path / "data", "--freq=2.44e9"
+    assert "cannot name a folder" in command.refuses("record", "soapy:driver=none", *options)
+    assert not list(tmp_path.iterdir())

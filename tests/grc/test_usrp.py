@@ -13,6 +13,7 @@ import time
 
 import numpy as np
 import pytest
+import sigmf
 
 from dronewatch.simulator import Air, Transmitter
 
@@ -74,14 +75,15 @@ def assert_in_band(heard):
     assert FREQ - RATE / 2 <= heard["freq_low_hz"] < heard["freq_high_hz"] <= FREQ + RATE / 2
 
 
-@pytest.mark.parametrize("script", ["usrp_headless.py", "usrp_live.py"])
+@pytest.mark.parametrize("script", ["usrp_headless.py", "usrp_live.py", "usrp_scan.py"])
 def test_example_reports_the_link_and_ends_on_a_signal(start, scripts, tmp_path, script):
     process = start(scripts / script, "--address", ADDRESS)
     events = (json.loads(line) for line in process.stdout if line.startswith("{"))
     heard = next((event for event in events if event["label"] == LABEL), None)
     assert heard, f"{LABEL} was never reported"
     assert_utc(heard["time"])
-    assert_in_band(heard)
+    if script != "usrp_scan.py":
+        assert_in_band(heard)
 
     process.stdin.close()
     assert process.wait(PATIENCE) == 0
@@ -92,7 +94,7 @@ def test_watch_records_utc_and_absolute_frequencies(start, tmp_path):
     source, frames = f"uhd:{ADDRESS}", tmp_path / "frames.jsonl"
     process = start(
         *("-m", "dronewatch", "watch", source),
-        *("--freq", str(FREQ), "--duration", "1", "--frames", frames),
+        *("--freq", str(FREQ), "--lo-offset", "11e6", "--duration", "1", "--frames", frames),
     )
     assert LABEL in {json.loads(line)["label"] for line in process.stdout}
     assert process.wait(PATIENCE) == 0
@@ -105,3 +107,32 @@ def test_watch_records_utc_and_absolute_frequencies(start, tmp_path):
     assert named
     for detection in named:
         assert_in_band(detection)
+
+
+def test_a_scan_visits_each_step_and_says_where_it_was(start):
+    process = start(
+        *("-m", "dronewatch", "watch", f"uhd:{ADDRESS}"),
+        *("--scan", "2400-2436MHz", "--scan", "868", "--duration", "2.5", "--frames", "-"),
+    )
+    freqs = [round(json.loads(line)["freq_hz"], -4) for line in process.stdout]
+    assert process.wait(PATIENCE) == 0
+    assert list(dict.fromkeys(freqs)) == [2409e6, 2427e6, 866.5e6, 2418e6]
+
+
+def test_a_recording_lands_in_its_class_and_is_valid(start, tmp_path, command):
+    options = "--label", "my drone", "--out", "data", "--freq", str(FREQ), "--duration", "0.3"
+    process = start("-m", "dronewatch", "record", f"uhd:{ADDRESS}", *options)
+    meta = tmp_path / process.stdout.read().strip()
+    assert process.wait(PATIENCE) == 0
+    assert meta.parent == tmp_path / "data" / "my drone"
+    sigmf.fromfile(meta).validate()
+    records = command("classify", meta)
+    assert_utc(records[0]["time"])
+    assert LABEL in {one["label"] for record in records for one in record["detections"]}
+
+
+def test_the_background_is_learned_from_the_radio(start, tmp_path, command):
+    options = f"uhd:{ADDRESS}", "--freq", "2.44e9", "--rate", "40e6", "--duration", "0.3"
+    process = start("-m", "dronewatch", "classes", "roof", "background", *options)
+    assert process.wait(PATIENCE) == 0
+    assert "ambient emitters" in command("models", tmp_path / "roof")[-1]["change"]

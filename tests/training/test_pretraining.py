@@ -18,6 +18,6 @@ def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter
 
     networks = pretrain(tmp_path, Effort(dict.fromkeys(LINKS_IN_A_SCENE, 1), 40, 2))
     (frame,) = frames(1, "elrs_flrc_500hz")
-    assert separate(frame.levels, 8, networks).views.shape[1:] == (512, 65)
+    assert separate(frame.levels, starter.geometry, networks).views.shape[1:] == (512, 65)
     assert np.isfinite(networks.embed(starter.separate(frame.levels).views)).all()
     assert b"encoder.py" not in networks.encoder

@@ -25,7 +25,7 @@ from dronewatch.training.tuning import varied_view
 STEPS, RATE = 200, 2e-4
 CLASSES_PER_SIDE, VIEWS_PER_CLASS = 8, 3
 # How hard replayed views are held where the old encoder put them.
-ANCHOR = 20.0
+ANCHOR = 5.0
 RIDGE = 30.0
 
 

@@ -13,6 +13,7 @@ from dronewatch.defaults import SETTLE_TIME
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
+from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.model import read_manifest
 from dronewatch.site import Site, is_site, model_folder
 from dronewatch.snapshots import Snapshots
@@ -52,10 +53,11 @@ class framer(PacketWriter):
         super().__init__(item_type(input_type, fft_size), np.float32, room, waits=not live)
         self.message_port_register_out(STATUS)
         self.message_port_register_out(PICTURES)
+        self._samples_per_item = fft_size if input_type == "power" else 1
+        self._warm_up(item_type(input_type, fft_size))
         self.meter = Meter()
         self.snapshots: Snapshots | None = None
         self._site = Site(model) if model and is_site(Path(model)) else None
-        self._samples_per_item = fft_size if input_type == "power" else 1
         self._tags = TagFollower(run, settle_time, self._samples_per_item)
         self._resume_at = 0  # samples before this one are left out
         self._retune: float | None = None
@@ -94,6 +96,12 @@ class framer(PacketWriter):
         if self.meter.is_due:
             self._report()
         return self._packet(*frames) if frames else None
+
+    def _warm_up(self, item: np.dtype) -> None:
+        """Compile for this kind of input now, and not while a radio waits."""
+        small = self._framer.geometry.model_copy(update={"average": 1})
+        items = np.ones(small.samples // self._samples_per_item, item)
+        list(Spectrogram(small).feed(items))
 
     def _follow_tags(self, count: int) -> int:
         tags, count = read_tags(self, count)

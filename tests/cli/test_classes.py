@@ -1,0 +1,100 @@
+import json
+import subprocess
+
+import pytest
+
+from dronewatch import simulator
+from dronewatch.learning.discovery import discover
+from dronewatch.records import classify
+from dronewatch.site import Site
+
+ODD = "../<b>Zoë's {0} [red]$(drone)"
+
+
+@pytest.fixture
+def site(tmp_path, frames, starter):
+    started = Site.open_or_start(tmp_path / "roof")
+    for link in "generic_triplet_hopper", "generic_ladder_hopper":
+        started.add(one for frame in frames(12, link) for one in classify(frame, starter)[1])
+        discover(started, 10)
+    return started
+
+
+def heard(site, frames):
+    return {
+        one["label"] for frame in frames for one in classify(frame, site.model())[0]["detections"]
+    }
+
+
+def test_a_class_is_named_merged_silenced_removed_and_brought_back(command, site, frames):
+    both = frames(2, "generic_triplet_hopper", seed=4) + frames(2, "generic_ladder_hopper", seed=4)
+    command("classes", site.folder, "name", "new-1", ODD)
+    assert heard(site, both) >= {ODD, "new-2"}
+    command("classes", site.folder, "merge", "new-2", "new-1")
+    last = command("classes", site.folder)[-1]
+    assert (last["label"], last["kind"], last["ids"]) == (ODD, "drone", ["new-1", "new-2"])
+    assert heard(site, both) - {None} == {ODD}
+    command("classes", site.folder, "ambient", ODD.replace("ë", "e\N{COMBINING DIAERESIS}"))
+    assert heard(site, both) <= {None}
+    command("classes", site.folder, "remove", "new-2")
+    assert heard(site, both) == {None}
+
+    command("models", site.folder, "--rollback", 4)
+    assert heard(site, both) >= {ODD, "new-2"}
+    versions = command("models", site.folder)
+    assert [one["version"] for one in versions] == list(range(1, 9))
+    assert versions[3]["change"] == f"Named new-1 {ODD}."
+    assert [one["current"] for one in versions] == [False] * 7 + [True]
+    assert {path.name for path in site.folder.parent.iterdir()} == {"roof"}
+
+
+def test_a_bad_change_is_refused_and_changes_nothing(command, site, recording):
+    for arguments, complaint in [
+        (["name", "new-9", "x"], "no class 'new-9'"),
+        (["name", "new-1", "frsky"], "use `merge`"),
+        (["name", "new-1", "two\x1blines"], "printable"),
+        (["name", "new-1", "new-7"], "kept for unnamed"),
+        (["merge", "new-1", "new-1"], "with itself"),
+        (["add", "again", recording], "No link that is new"),
+    ]:
+        assert complaint in command.refuses("classes", site.folder, *arguments)
+    assert site.version == 3
+
+
+def test_a_class_is_added_from_a_recording(command, recording, tmp_path, frames):
+    command("classes", tmp_path / "site", "add", "mine", recording)
+    site = Site(tmp_path / "site")
+    assert site.model().classes[-1].kind == "drone"
+    assert "mine" in heard(site, frames(3, "generic_triplet_hopper:snr=26", seed=8))
+    assert heard(site, frames(3, "elrs_flrc_500hz")) == {"elrs_flrc"}
+
+
+def test_after_learning_the_background_only_a_drone_raises_an_event(command, air, tmp_path):
+    def events(*links):
+        path = simulator.write_sigmf(air(*links, seed=2), tmp_path / "air", 1.1, overwrite=True)
+        return {one["label"] for one in command("watch", path, "--model", tmp_path / "site")}
+
+    quiet = simulator.write_sigmf(air("generic_ladder_hopper"), tmp_path / "quiet", 1.6)
+    command("classes", tmp_path / "site", "background", quiet)
+    assert events("generic_ladder_hopper", "elrs_flrc_500hz") == {"elrs_flrc"}
+    for path in tmp_path.glob("*.sigmf-data"):
+        path.unlink()
+
+
+def test_a_running_watch_takes_up_a_name(command, site, recording):
+    line = command.line(
+        "watch", "-", "--rate=20e6", "--format=cf32", "--frames=-", "--site", site.folder
+    )
+    with recording.with_suffix(".sigmf-data").open("rb") as file:
+        frame = file.read(8 << 20)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+
+        def labels():
+            process.stdin.write(frame)
+            process.stdin.flush()
+            return {one["label"] for one in json.loads(process.stdout.readline())["detections"]}
+
+        assert "elrs_flrc" in labels()
+        command("classes", site.folder, "name", "elrs_flrc", "neighbour's quad")
+        assert "neighbour's quad" in labels()
+        process.stdin.close()
