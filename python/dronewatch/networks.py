@@ -49,18 +49,23 @@ def _session(network: bytes, provider: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    known = {_short(one): one for one in onnxruntime.get_available_providers()}
-    if (name := known.get(_short(provider))) is None:
-        raise DronewatchError(
-            f"This onnxruntime has no provider {provider}, only {', '.join(known)}. Choose one of"
-            " those, or install a build that has it, such as onnxruntime-gpu."
-        )
+    name = provider_named(provider)
     session = onnxruntime.InferenceSession(network, options, providers=[name])
     session.disable_fallback()
     # It takes the CPU without a word when a provider's libraries are missing.
     if session.get_providers()[0] != name:
         raise DronewatchError(f"{name} did not start. Check its drivers and libraries.")
     return session
+
+
+def provider_named(provider: str) -> str:
+    known = {_short(one): one for one in onnxruntime.get_available_providers()}
+    if (name := known.get(_short(provider))) is None:
+        raise DronewatchError(
+            f"This onnxruntime has no provider {provider}, only {', '.join(known)}. Choose one of"
+            " those, or install a build that has it, such as onnxruntime-gpu."
+        )
+    return name
 
 
 def _short(provider: str) -> str:

@@ -113,14 +113,14 @@ def test_power_vectors_of_the_wrong_size_or_in_db_are_refused(graph):
 @pytest.mark.parametrize("live", [True, False])
 def test_a_slow_chain_drops_whole_frames_of_a_radio_and_none_of_a_file(graph, live):
     monitor, total = dronewatch.monitor(live=live), 30
-    meter, hear = monitor.framer.meter, monitor.analyser.hear
+    meter, hear = monitor.framer.meter, monitor.analyser.judge
 
-    def hear_late(packet):
+    def hear_late(*frame):
         while live and meter.samples < (total - 3) * FRAME:
             time.sleep(0.01)
-        hear(packet)
+        hear(*frame)
 
-    monitor.analyser.hear = hear_late
+    monitor.analyser.judge = hear_late
     running = graph(blocks.null_source(8), blocks.head(8, total * FRAME), monitor)
     records = running.collect(monitor, "detections")
     running.run()

@@ -95,16 +95,14 @@ def test_the_gate_changes_model_on_the_encoders_frame(graph, recording, starter,
     frames = list(read_frames(str(recording), starter.geometry, Hints()))
     site.add(one for frame in frames for one in classify(frame, starter)[1])
     encoder, gate = dronewatch.encoder(str(site.folder)), dronewatch.gate()
-    take, sent = encoder.take, []
+    send, sent = encoder.send, itertools.count(1)
 
-    def take_then_learn(items):
-        if packet := take(items):
-            sent.append(packet)
-            if len(sent) == 7:
-                discover(site, 10)
-        return packet
+    def send_then_learn(packet):
+        send(packet)
+        if next(sent) == 7:
+            discover(site, 10)
 
-    encoder.take = take_then_learn
+    encoder.send = send_then_learn
     source = dronewatch.recording_source(str(recording))
     running = graph(source, dronewatch.framer(), dronewatch.separator(), encoder, gate)
     records = running.collect(gate, "detections")

@@ -23,7 +23,7 @@ def test_replay_is_capped_and_never_meets_what_is_held_out(learned):
 def test_an_encoder_that_forgets_is_refused_and_the_reason_kept(learned, monkeypatch):
     monkeypatch.setattr(updating, "RATE", 0.03)
     monkeypatch.setattr(updating, "STEPS", 5)
-    replay.tune(learned, Budget(old_max=0))
+    replay.tune(learned, Budget(old_max=1))
     assert (learned.version, learned.untuned) == (2, set())
     assert "not kept: the old classes did worse" in learned.history()[-1].change
 

@@ -34,10 +34,12 @@ def classify(
     from dronewatch.frames.reading import read_all
     from dronewatch.lines import json_line, readable_line
     from dronewatch.model import Model
+    from dronewatch.networks import provider_named
     from dronewatch.recordings import Hints
     from dronewatch.site import Site, starting_model
     from dronewatch.spreading import spread
 
+    is_on_cpu = provider_named(provider) == provider_named(CPU)
     loaded = Model.load(starting_model(model, site), provider)
     files = read_all(inputs, loaded.geometry, Hints(rate, freq, format, channel))
     pool = Site.open_or_start(site, model) if site else None
@@ -50,7 +52,7 @@ def classify(
     jobs = [map(answer, frames) for frames in files]
     is_piped = not all(Path(one).is_file() or Path(one).is_dir() for one in inputs)
     # A forked process can use neither its parent's standard input nor its GPU.
-    answers = itertools.chain.from_iterable(jobs if is_piped or provider != CPU else spread(jobs))
+    answers = itertools.chain.from_iterable(jobs if is_piped or not is_on_cpu else spread(jobs))
     # A frame is in the pool before its line is printed. Many share one wait for the disk.
     batch_size, answered = POOLED_TOGETHER if pool and not is_piped else 1, False
     while batch := list(itertools.islice(answers, batch_size)):

@@ -22,6 +22,7 @@ MAX_CLUSTERED = 4000
 PANEL = 40
 # Distances are in thresholds of the gate. Members are this far apart on average, at most.
 SPAN = 2.0
+APART = 1.65  # two tight halves that are further apart than this are two links
 CUTS = np.arange(0.5, 4.01, 0.25)
 # A cluster that is nearer than this to a link, known or new, is its fringe.
 FRINGE = 1.2
@@ -59,7 +60,8 @@ def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
         return [np.flatnonzero(numbers == one) for one in large]
 
     accepted: list[Cluster] = []
-    for new in filter(None, (_judged(one, pool, points, model, min_size) for one in groups(SPAN))):
+    parts = (part for group in groups(SPAN) for part in _parts(group, pool, points))
+    for new in filter(None, (_judged(one, pool, points, model, min_size) for one in parts)):
         for place, larger in enumerate(accepted):
             if _is_piece(new.members, larger.members, pool, points):
                 accepted[place] = larger._replace(members=np.union1d(larger.members, new.members))
@@ -68,6 +70,26 @@ def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
             accepted.append(new)
     curve = [(float(cut), float(len(groups(cut)))) for cut in CUTS]
     return Clustering(accepted, curve, SPAN)
+
+
+def _parts(members: Numbers, pool: Pooled, points: Embeddings) -> list[Numbers]:
+    """Two tight links can lie within one span. A link's own modes are looser, or share frames."""
+    some = thin(members, 10 * PANEL)
+    halves = hierarchy.fcluster(hierarchy.linkage(points[some], "ward"), 2, "maxclust")
+    sides = some[halves == 1], some[halves == 2]
+    if (
+        min(map(len, sides)) < max(5, len(some) / 10)
+        or np.isin(*(pool.frames[one] for one in sides)).any()
+    ):
+        return [members]
+    to_first, to_second = (_spacing(points, members, side) for side in sides)
+    own, other = np.minimum(to_first, to_second), np.maximum(to_first, to_second)
+    parts = to_first < to_second, to_first >= to_second
+    if all(
+        one.any() and np.median(other[one]) > max(APART, 3 * np.median(own[one])) for one in parts
+    ):
+        return sorted((members[one] for one in parts), key=len, reverse=True)
+    return [members]
 
 
 def _judged(

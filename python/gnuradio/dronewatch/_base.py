@@ -2,7 +2,7 @@
 
 import logging
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pmt
@@ -14,7 +14,7 @@ from dronewatch.errors import DronewatchError
 log = logging.getLogger("dronewatch")
 
 WORK_DONE = -1
-SYSTEM = pmt.intern("system")
+SYSTEM, JOB = pmt.intern("system"), pmt.intern("job")
 # GNU Radio's message queues have no bound, so a sender looks at them before it adds more.
 LONGEST_QUEUE = 256
 PAUSE = 0.002  # seconds between looks
@@ -28,6 +28,9 @@ class Block(gr.basic_block):
         super().__init__(f"dronewatch_{type(self).__name__}", list(in_sig), list(out_sig))
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self.error: Exception | None = None
+        self._job: Callable[[], None] | None = None
+        self.message_port_register_in(JOB)
+        self.set_msg_handler(JOB, self.on_job)
 
     def fail(self, error: Exception) -> None:
         """Log the first error, and keep it for whoever runs the flowgraph."""
@@ -49,9 +52,25 @@ class Block(gr.basic_block):
             subscribers = pmt.cdr(subscribers)
         return False
 
+    def after_work(self, job: Callable[[], None]) -> None:
+        """Do something slow between two calls of `step`, by a message to itself.
+
+        While a block is in a call, the one before it stalls as soon as it has nothing to send.
+        """
+        self._job = job
+        self._post(JOB, pmt.PMT_NIL)
+
+    def on_job(self, _: Any) -> None:
+        job, self._job = self._job, None
+        try:
+            assert job
+            job()
+        except Exception as error:
+            self.fail(error)
+
     def general_work(self, input_items: list[Any], output_items: list[Any]) -> int:
         try:
-            return self.step(*input_items, *output_items)
+            return WORK_DONE if self.error else self.step(*input_items, *output_items)
         except Exception as error:
             self.fail(error)
             return WORK_DONE

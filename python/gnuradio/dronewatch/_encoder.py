@@ -17,11 +17,12 @@ class encoder(PacketWriter):
     def __init__(self, model: str = "", site: str = "", provider: str = CPU) -> None:
         super().__init__(np.uint8, np.uint8)
         self._current = CurrentModel(model, site, provider)
-        self._reader = PacketReader("separator")
+        self._reader = PacketReader(self, "separator", self._embed)
 
-    def take(self, items: np.ndarray) -> Packet | None:
-        if (packet := self._reader.read(self, items)) is None:
-            return None
+    def take(self, items: np.ndarray) -> None:
+        self._reader.read(items)
+
+    def _embed(self, packet: Packet) -> None:
         model = self._current()
         emitters = Emitters(*unpack(packet.items, len(Emitters._fields), "separator"))
         if emitters.views.shape[1] != model.geometry.rows:
@@ -32,4 +33,4 @@ class encoder(PacketWriter):
         header = pmt.dict_add(
             packet.header, pmt.intern("model"), pmt.intern(str(self._current.folder))
         )
-        return Packet(header, pack([*emitters, model.embed(emitters.views)]))
+        self.send(Packet(header, pack([*emitters, model.embed(emitters.views)])))

@@ -71,12 +71,12 @@ class framer(PacketWriter):
         self._tags.run = replace(self._tags.run, source=source)
         self._begin(self._tags.run)
 
-    def take(self, items: np.ndarray) -> Packet | None:
+    def take(self, items: np.ndarray) -> None:
         held_up = self.snapshots is not None and self.snapshots.is_full
         if held_up and not self._framer.live:
             time.sleep(PAUSE)
-            return None
-        count, frames = self._follow_tags(len(items)), []
+            return
+        count = self._follow_tags(len(items))
         position, length = self._tags.position, self._framer.geometry.samples
         at_start = count and position >= self._resume_at and not self._framer.filled
         if at_start and (self.is_behind or held_up):
@@ -89,13 +89,13 @@ class framer(PacketWriter):
         if skipped <= 0:
             if self.snapshots:
                 self.snapshots.gather(items, self._framer.filled, length)
-            frames = list(self._framer.feed(items))
+            for frame in self._framer.feed(items):
+                self._send(frame)
         self._tags.position += len(items) * self._samples_per_item
         self.meter.count(items, len(items) * self._samples_per_item)
         self.consume(0, len(items))
         if self.meter.is_due:
             self._report()
-        return self._packet(*frames) if frames else None
 
     def _warm_up(self, item: np.dtype) -> None:
         """Compile for this kind of input now, and not while a radio waits."""
@@ -117,11 +117,11 @@ class framer(PacketWriter):
             self._framer.begin(run)
             self._resume_at = run.sample_start
 
-    def _packet(self, frame: Frame) -> Packet:
+    def _send(self, frame: Frame) -> None:
         self.meter.frames += 1
         if self.is_heard(PICTURES) and not self.is_congested(PICTURES):
             self.message_port_pub(PICTURES, picture_to_pdu(frame))
-        return Packet(to_pmt(vars(frame.origin)), frame.levels.ravel())
+        self.send(Packet(to_pmt(vars(frame.origin)), frame.levels.ravel()))
 
     def _report(self) -> None:
         status = self.meter.read() | {

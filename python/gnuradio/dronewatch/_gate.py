@@ -26,7 +26,7 @@ class Judging(Block):
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
         self.survey: Survey | None = None
-        self._reader = PacketReader(sender)
+        self._reader = PacketReader(self, sender, self.hear)
         self._live = False
 
     def hear(self, packet: Packet) -> None:
@@ -39,8 +39,8 @@ class Judging(Block):
         # Waiting holds a file back. A radio would lose frames, which matter more than the pool.
         if self.is_congested(DETECTIONS) or (not self._live and self.is_congested(UNKNOWN)):
             time.sleep(PAUSE)
-        elif packet := self._reader.read(self, ports[0]):
-            self.hear(packet)
+        else:
+            self._reader.read(ports[0])
         return 0
 
     def judge(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dronewatch.defaults import CPU
 from dronewatch.model import Model, read_manifest
+from dronewatch.networks import provider_named
 from dronewatch.site import Site, is_site, model_folder
 
 
@@ -24,6 +25,7 @@ class CurrentModel:
     """A model, or whichever version a site has published last."""
 
     def __init__(self, model: str, site: str, provider: str) -> None:
+        provider_named(provider)  # before a site is started
         self._site = None
         if site:
             self._site = Site.open_or_start(site, model)

@@ -2,7 +2,8 @@
 
 import math
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,6 +69,7 @@ class PacketWriter(Block):
         super().__init__([in_type], [out_type])
         self.set_min_output_buffer(0, room)
         self._unsent: np.ndarray = np.empty(0, out_type)
+        self._header = None
         # GNU Radio stops calling a block whose output is full.
         self._kept_free = 0 if waits else 1
 
@@ -75,42 +77,40 @@ class PacketWriter(Block):
     def is_behind(self) -> bool:
         return len(self._unsent) > 0
 
-    def take(self, items: np.ndarray) -> Packet | None:
-        """Consume some input, and return a packet if one is ready and it is not behind."""
+    def take(self, items: np.ndarray) -> None:
+        """Consume some input, and `send` a packet if one is ready and it is not behind."""
         raise NotImplementedError
+
+    def send(self, packet: Packet) -> None:
+        self._header, self._unsent = packet
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [0 if self.is_behind and noutput_items > self._kept_free else 1]
 
     def step(self, *ports: np.ndarray) -> int:
-        """Goes through all of its input, because each call from the scheduler is dear."""
         items, output = ports
-        room, sent = len(output) - self._kept_free, 0
-        while True:
-            count = min(room - sent, len(self._unsent))
-            output[sent : sent + count], self._unsent = self._unsent[:count], self._unsent[count:]
-            sent += count
-            if not len(items) or (sent == room and (sent or not self._kept_free)):
-                return sent
-            before = self.nitems_read(0)
-            if packet := self.take(items):
-                self._unsent, start = packet.items, self.nitems_written(0) + sent
-                self.add_item_tag(0, start, LENGTH, pmt.from_long(len(packet.items)))
-                self.add_item_tag(0, start, HEADER, packet.header)
-            elif self.nitems_read(0) == before:
-                return sent
-            items = items[self.nitems_read(0) - before :]
+        room = len(output) - self._kept_free
+        if room == 0 or not self.is_behind:
+            self.take(items)
+        if room and self._header is not None:
+            self.add_item_tag(0, self.nitems_written(0), LENGTH, pmt.from_long(len(self._unsent)))
+            self.add_item_tag(0, self.nitems_written(0), HEADER, self._header)
+            self._header = None
+        count = min(room, len(self._unsent))
+        output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
+        return count
 
 
 class PacketReader:
-    """Gathers a block's input into packets, however the scheduler cuts it."""
+    """Gathers a block's input into packets, however the scheduler cuts it, for `hear`."""
 
-    def __init__(self, sender: str) -> None:
-        self._sender = sender
+    def __init__(self, block: Block, sender: str, hear: Callable[[Packet], None]) -> None:
+        self._sender, self._block, self._hear = sender, block, hear
         self._packet: Packet | None = None
         self._filled = 0
 
-    def read(self, block: Block, items: np.ndarray) -> Packet | None:
+    def read(self, items: np.ndarray) -> None:
+        block = self._block
         if self._packet is None:
             lengths, headers = (block.get_tags_in_window(0, 0, 1, key) for key in (LENGTH, HEADER))
             if not (lengths and headers):
@@ -124,7 +124,6 @@ class PacketReader:
         packet.items[self._filled : self._filled + count] = items[:count]
         self._filled += count
         block.consume(0, count)
-        if self._filled < len(packet.items):
-            return None
-        self._packet = None
-        return packet
+        if self._filled == len(packet.items):
+            self._packet = None
+            block.after_work(partial(self._hear, packet))

@@ -18,12 +18,13 @@ class separator(PacketWriter):
     def __init__(self, model: str = "", provider: str = CPU) -> None:
         super().__init__(np.float32, np.uint8)
         self._model = shared_model(model_folder(model), provider)
-        self._reader = PacketReader("framer")
+        self._reader = PacketReader(self, "framer", self._separate)
 
-    def take(self, items: np.ndarray) -> Packet | None:
-        if (frame := self._reader.read(self, items)) is None:
-            return None
-        return Packet(frame.header, pack(self._model.separate(levels_in(frame, self._model))))
+    def take(self, items: np.ndarray) -> None:
+        self._reader.read(items)
+
+    def _separate(self, frame: Packet) -> None:
+        self.send(Packet(frame.header, pack(self._model.separate(levels_in(frame, self._model)))))
 
 
 def levels_in(frame: Packet, model: Model) -> Levels:
