@@ -5,27 +5,23 @@ The parts are `ism433`, `drone4`, `baselines` and `starter`. See docs/benchmarks
 
 import itertools
 import sys
-import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from contenders import BASELINES, Marker, open_set, share, train
+from incremental import clustering_figures, clustering_summary
 from scipy import signal
 
-from dronewatch.defaults import MIN_CLUSTER
 from dronewatch.evaluation.marking import Mark, mark
 from dronewatch.evaluation.splits import Split, split_dataset
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import read_frames
-from dronewatch.learning.discovery import discover
 from dronewatch.model import STARTER, Model
 from dronewatch.recordings import Hints, open_recording
-from dronewatch.records import classify
-from dronewatch.site import Site
 from dronewatch.training.dataset import open_clips
 from dronewatch.training.labels import Labelled
 
@@ -35,6 +31,7 @@ SCENARIOS = {
     "B": "oregon_sl109h fixed_code_remote steelmate_tpms byron_db304 upm_wt450 owl_cm160",
     "C": "oil_watchman tfa_pool hyundai_remote silvercrest_remote acurite_606tx current_cost",
 }
+SMALLEST_CLUSTER = 5  # half of the devices have too few clips for the usual 10
 SEEDS = range(3)
 rng = np.random.default_rng(0)
 
@@ -76,7 +73,7 @@ def forms(data: Path) -> tuple[dict[str, int], dict[str, bool]]:
 
 
 def default(data: Path) -> None:
-    (sizes, retunings), runs, both_named = forms(data), defaultdict(list), []
+    (sizes, retunings), runs, both_named, clustered = forms(data), defaultdict(list), [], []
     for seed, split in itertools.product(SEEDS, splits(data)):
         model = train(*open_clips(split.train, sizes, Hints()), seed=seed)
         for form, retune in retunings.items():
@@ -84,11 +81,13 @@ def default(data: Path) -> None:
         if data.name == "ism433":
             both_named += pairs(split.test, model)
             if seed == 0:
-                print("ism433, discovered:", discovery(split.test, model))
+                frames = [(read(path, model.geometry), label) for path, label in split.test]
+                clustered.append(clustering_figures(frames, model, SMALLEST_CLUSTER))
     for form, marks in runs.items():
         print(f"{data.name}, {form}:", open_set(marks))
     if both_named:
         print("ism433, two at once: both named", share(both_named))
+        print("ism433, six unknown devices:", clustering_summary(clustered))
 
 
 def baselines(data: Path) -> None:
@@ -100,25 +99,6 @@ def baselines(data: Path) -> None:
             runs[name, form].append(test(split.test, geometry, marker, retune))
     for (name, form), marks in runs.items():
         print(f"{data.name}, {form}, {name}:", open_set(marks))
-
-
-def discovery(items: list[Labelled], model: Model) -> str:
-    """Learn from the left-out classes' training clips, with no labels, and test on all others."""
-    pooled = [item for item in items if item.path.parent.parent.name == "train"]
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder, "model"))
-        site = Site.open_or_start(Path(folder, "site"), Path(folder, "model"))
-        for path, _ in pooled:
-            site.add(classify(read(path, model.geometry), model)[1])
-        learned = discover(site, MIN_CLUSTER)
-        model = Model.load(site.current)
-    others = [item for item in items if item not in pooled]
-    marks = test(others, model.geometry, partial(mark, model=model), retune=False)
-    found = {
-        new: Counter(min(one.known | one.strangers) for one in marks if new in one.named)
-        for new in learned
-    }
-    return f"{found}; old classes {share(one.right for one in marks if one.known)}"
 
 
 def pairs(items: list[Labelled], model: Model) -> list[bool]:

@@ -1,6 +1,6 @@
 """Open-set accuracy on simulated air: python benchmarks/simulated.py [PART...]
 
-The parts are `default`, `acceptance`, `own-background` and `baselines`.
+The parts are `default`, `learning`, `sequence`, `acceptance`, `own-background` and `baselines`.
 """
 
 import sys
@@ -10,12 +10,15 @@ from functools import partial
 from itertools import compress, islice, product
 from pathlib import Path
 
+import incremental
 import numpy as np
 import yaml
 from contenders import BASELINES, Marker, open_set, share, train
 from frames import GEOMETRY, LINKS, RATE, Simulated, in_clutter, receive, showing, tuning
 
+from dronewatch.defaults import MIN_CLUSTER
 from dronewatch.evaluation.marking import Mark, mark
+from dronewatch.model import Model
 from dronewatch.simulator import Transmitter, clutter
 from dronewatch.training.dataset import Clip
 
@@ -29,7 +32,7 @@ CLASSES = """
 """.split()  # noqa: SIM905
 HOPPERS = [link for link in CLASSES if LINKS[link].hopping]
 SNR_DB, SEVERAL_SNR_DB = (5, 30), (10, 30)
-RECORDINGS, FRAMES_EACH, TEST_FRAMES = 100, 2, 40
+RECORDINGS, FRAMES_EACH, TEST_FRAMES, POOLED_FRAMES = 100, 2, 40, 60
 SPLITS = [set(np.random.default_rng([2027, n]).choice(CLASSES, 6, False)) for n in range(5)]
 
 Case = tuple[Simulated, list[str]]
@@ -107,9 +110,9 @@ def clear(heard: Simulated, links: list[str]) -> bool:
     return all(map(heard.is_clear, links))
 
 
-def default(clips: list[Clip], test: list[Case]) -> None:
+def default(models: list[Model], test: list[Case]) -> None:
     rng = np.random.default_rng(3)
-    markers = [fitted(clips, unknown) for unknown in SPLITS]
+    markers = [partial(mark, model=model) for model in models]
 
     def tested(cases: list[Case]) -> list[list[Mark]]:
         return [marks_of(cases, marker) for marker in markers]
@@ -133,6 +136,32 @@ def default(clips: list[Clip], test: list[Case]) -> None:
         print(f"At {snr_db} dB:", open_set(tested(alone(4, (snr_db, snr_db), rng))))
 
 
+def labelled(cases: list[Case]) -> incremental.Labelled:
+    return [(heard.frame, link) for heard, (link,) in cases]
+
+
+def learning(models: list[Model], test: list[Case]) -> None:
+    pool = labelled(alone(POOLED_FRAMES, SNR_DB, np.random.default_rng(5)))
+    runs = [incremental.clustering_figures(pool, model, MIN_CLUSTER) for model in models]
+    print("Six unknown links:", incremental.clustering_summary(runs))
+    exam = incremental.Exam(labelled(test), models[0])
+    tables = [
+        incremental.table_3(pool, exam, *split) for split in zip(models[:3], SPLITS, strict=False)
+    ]
+    print("Old and new closed-set, then old and new through the gate:")
+    for name in tables[0]:
+        print(f"  {name}:", np.mean([table[name] for table in tables], axis=0).round(3))
+
+
+def sequence(clips: list[Clip], test: list[Case]) -> None:
+    """Eight links are known, twelve arrive, and four stay unknown."""
+    order = np.random.default_rng(6).permutation(CLASSES).tolist()
+    model = train(known_in(clips, set(order[8:])), GEOMETRY)
+    pool = labelled(alone(POOLED_FRAMES, SNR_DB, np.random.default_rng(5)))
+    exam = incremental.Exam(labelled(test), model)
+    print("One after another:", incremental.one_after_another(pool, exam, model, order[8:20]))
+
+
 def acceptance(clips: list[Clip]) -> None:
     known = [link for link in CLASSES if link not in SPLITS[0]]
     rng = np.random.default_rng(4)
@@ -151,8 +180,14 @@ def main(parts: list[str]) -> None:
         print("Half empty, own background:", open_set(runs))
     if set(parts) - {"own-background"}:
         clips = list(training_clips(np.random.default_rng(0)))
+    if {"default", "learning"} & set(parts):
+        models = [train(known_in(clips, unknown), GEOMETRY) for unknown in SPLITS]
+    if "learning" in parts:
+        learning(models, test)
     if "default" in parts:
-        default(clips, test)
+        default(models, test)
+    if "sequence" in parts:
+        sequence(clips, test)
     if "acceptance" in parts:
         acceptance(clips)
     for name, contender in BASELINES.items() if "baselines" in parts else ():
@@ -161,4 +196,7 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["default", "acceptance", "own-background", "baselines"])
+    main(
+        sys.argv[1:]
+        or ["default", "learning", "sequence", "acceptance", "own-background", "baselines"]
+    )

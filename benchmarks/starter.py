@@ -3,21 +3,20 @@
 Every frame has random ambient traffic. The seeds are not those that the model was fitted on.
 """
 
-import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 from contenders import open_set, share
 from frames import GEOMETRY, LINKS, RATE, in_clutter, showing
+from incremental import site_of
 
 from dronewatch.defaults import MIN_CLUSTER
 from dronewatch.evaluation.marking import Mark, mark
 from dronewatch.learning.discovery import discover
 from dronewatch.model import STARTER, Model
 from dronewatch.records import classify
-from dronewatch.site import Site
-from dronewatch.tracking import Heard, Tracker
 
 MODEL = Model.load(STARTER)
 FAMILIES = {one.label for one in MODEL.classes}
@@ -32,16 +31,19 @@ def one_frame(links: list[str], snr_db: tuple[int, int] = (10, 30)) -> Mark:
     return mark(showing(links, snr_db, rng).frame, families, MODEL)
 
 
-def run(links: list[str], seconds: float) -> tuple[set[str | None], int]:
-    """The labels of the events, and the number of classes that a site then learns."""
-    tracker, events, count = Tracker(), set(), round(seconds * RATE / GEOMETRY.samples)
-    with tempfile.TemporaryDirectory() as folder:
-        site = Site.open_or_start(folder)
-        for heard in islice(in_clutter(links, (10, 30), rng), count):
-            record, unknowns = classify(heard.frame, MODEL)
-            events |= {event["label"] for event in tracker.update(Heard(**record))}
-            site.add(unknowns)
-        return events, len(discover(site, MIN_CLUSTER))
+def learned(links: list[str], seconds: float) -> tuple[int, Model]:
+    """How many classes a site finds in this air, looking every 10 s and at the end."""
+    count, found = round(seconds * RATE / GEOMETRY.samples), 0
+    with site_of(MODEL) as site:
+        for number, heard in enumerate(islice(in_clutter(links, (10, 30), rng), count), 1):
+            site.add(classify(heard.frame, site.model())[1])
+            if number % 200 == 0 or number == count:
+                found += len(discover(site, MIN_CLUSTER))
+        return found, site.model()
+
+
+def tally(runs: Iterable[tuple[int, Model]]) -> dict[int, int]:
+    return dict(Counter(count for count, _ in runs))
 
 
 def main() -> None:
@@ -51,16 +53,20 @@ def main() -> None:
     print("Frames of two known links:", share(one_frame(pair).right for pair in pairs))
     print("Frames of ambient traffic: no detection", share(one_frame([]).right for _ in range(400)))
 
-    runs = [(LINKS[link].family, *run([link], 3)) for link in KNOWN]
-    alone = share(seen - {None} == {family} for family, seen, _ in runs)
-    print("3 s of a known link: an event with its name, and with no other", alone)
-    print("  classes learned", dict(Counter(count for *_, count in runs)))
-    new = [run([link], 3) for link in UNKNOWN * 5]
-    print("3 s of an unknown link: only an unknown event", share(seen == {None} for seen, _ in new))
-    print("  classes learned", dict(Counter(count for _, count in new)))
-    quiet = [run([], 10) for _ in range(24)]
-    print("10 s of ambient traffic: no event", share(not seen for seen, _ in quiet))
-    print("  classes learned", dict(Counter(count for _, count in quiet)))
+    print("Classes learned, and in how many runs:")
+    print("  3 s of an unknown link:", tally(learned([link], 3) for link in UNKNOWN * 5))
+    print("  3 s of a known link:", tally(learned([link], 3) for link in KNOWN))
+    print("  10 s of ambient traffic:", tally(learned([], 10) for _ in range(20)))
+    pair = ["elrs_2g4_250hz", "ocusync_video_10mhz"]
+    print("  five minutes of two known links:", tally([learned(pair, 300)]))
+    beside = [learned([link, rng.choice(KNOWN)], 3) for link in UNKNOWN * 5]
+    print("  3 s of an unknown link beside a known one:", tally(beside))
+    alone = (
+        mark(showing([link], (10, 30), rng).frame, [], model).named == {"new-1"}
+        for link, (_, model) in zip(UNKNOWN * 5, beside, strict=True)
+        for _ in range(10)
+    )
+    print("    then frames of it alone at other places, named:", share(alone))
 
 
 if __name__ == "__main__":

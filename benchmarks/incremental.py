@@ -1,0 +1,160 @@
+"""Discovery and incremental learning, for the real and the simulated benchmarks."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score
+
+from dronewatch.defaults import MIN_CLUSTER, Budget
+from dronewatch.frames.frame import Frame
+from dronewatch.gate import Gate
+from dronewatch.learning import editing, replay
+from dronewatch.learning.clustering import find_new_links
+from dronewatch.learning.discovery import discover
+from dronewatch.learning.paper_clustering import algorithm_1
+from dronewatch.model import LinkClass, Model
+from dronewatch.records import classify
+from dronewatch.separation.views import deflate
+from dronewatch.site import Site
+from dronewatch.site.pool import Pooled
+
+Labelled = Sequence[tuple[Frame, str]]
+
+
+@contextmanager
+def site_of(model: Model) -> Iterator[Site]:
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        yield Site.open_or_start(Path(folder, "site"), Path(folder, "model"))
+
+
+def clustering_figures(frames: Labelled, model: Model, min_size: int) -> np.ndarray:
+    """Purity, adjusted Rand index and count: a row for the default, and one for Algorithm 1.
+
+    A frame is in the largest cluster that has one of its emitters. Purity is over all clustered
+    frames. The index is over the unknown links' pooled frames, each alone if it is in no cluster.
+    """
+    heard = [
+        one._replace(frame=n)
+        for n, (frame, _) in enumerate(frames)
+        for one in classify(frame, model)[1]
+    ]
+    pool, truth = Pooled.of(heard), np.array([label for _, label in frames])
+    is_new = np.isin(np.arange(len(frames)), pool.frames) & ~np.isin(
+        truth, [one.label for one in model.classes]
+    )
+    rows = []
+    for found in find_new_links(pool, model, min_size), algorithm_1(pool.embeddings, min_size):
+        numbers = -1 - np.arange(len(frames))
+        for number, cluster in reversed(list(enumerate(found.clusters))):
+            numbers[pool.frames[cluster.members]] = number
+        tallies = [Counter(truth[numbers == one]) for one in set(numbers[numbers >= 0])]
+        purity = sum(max(one.values()) for one in tallies) / max(np.sum(numbers >= 0), 1)
+        rows.append(
+            [purity, adjusted_rand_score(truth[is_new], numbers[is_new]), len(found.clusters)]
+        )
+    return np.array(rows)
+
+
+def clustering_summary(runs: Sequence[np.ndarray]) -> str:
+    return "; ".join(
+        f"{name}: purity {rows[:, 0].mean():.3f}, ARI {rows[:, 1].mean():.3f}, counts {rows[:, 2]}"
+        for name, rows in zip(["default", "Algorithm 1"], np.swapaxes(runs, 0, 1), strict=True)
+    )
+
+
+class Exam:
+    """Test frames, separated once, because fine-tuning leaves the grouper as it is."""
+
+    def __init__(self, frames: Labelled, model: Model) -> None:
+        emitters = [model.separate(frame.levels).views for frame, _ in frames]
+        self._views = [deflate(view) for views in emitters for view in views]
+        self._ends = np.cumsum(list(map(len, emitters)))[:-1]
+        self.truth = np.array([label for _, label in frames])
+
+    def answers(self, embed: replay.Embed, gate: Gate, labels: list[str | None]) -> np.ndarray:
+        """For each frame: closed-set right, right through the gate, and rejected as unknown.
+
+        `labels` has None for an ambient class. Closed-set is the link that any emitter is nearest.
+        """
+        embeddings, rows = embed(self._views), []
+        distances = gate.distances(embeddings) + [np.inf if one is None else 0 for one in labels]
+        parts = (np.split(one, self._ends) for one in (distances, *gate.judge(embeddings)))
+        for truth, its_distances, nearest, scores in zip(self.truth, *parts, strict=True):
+            closest = labels[its_distances.min(axis=0, initial=np.inf).argmin()]
+            named = {labels[one] for one in nearest[scores < 1]} - {None}
+            rows.append([closest == truth, named == {truth}, not named and (scores >= 1).any()])
+        return np.array(rows)
+
+
+def labels_of(model: Model, meanings: dict[str, str]) -> list[str | None]:
+    return [
+        None if one.kind == "ambient" else meanings.get(one.label, one.label)
+        for one in model.classes
+    ]
+
+
+def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict[str, list[float]]:
+    """Old and new classes, closed-set and through the gate. Each new link is clustered alone."""
+    from dronewatch.training.updating import update
+
+    def figures(embed: replay.Embed, gate: Gate) -> list[float]:
+        answers, is_new = (
+            exam.answers(embed, gate, labels_of(model, {})),
+            np.isin(exam.truth, list(unknown)),
+        )
+        return [answers[rows, column].mean() for column in (0, 1) for rows in (~is_new, is_new)]
+
+    rows, first = {"before": figures(model.embed_stored, model.gate)}, model
+    for link in sorted(unknown):
+        heard = [one for frame, label in pool if label == link for one in classify(frame, first)[1]]
+        if clusters := find_new_links(Pooled.of(heard), first, MIN_CLUSTER).clusters:
+            members = [heard[one] for one in clusters[0].members]
+            embeddings, views = (
+                np.array([one.embedding for one in members]),
+                [deflate(one.view) for one in members],
+            )
+            model = editing.added(
+                model, LinkClass(label=link, kind="unreviewed"), embeddings, views
+            )
+    new = list(range(len(first.classes), len(model.classes)))
+    rows["frozen"] = figures(model.embed_stored, model.gate)
+    for old_max in 0, 5, 10:
+        lessons = replay.divide(model, new, Budget(old_max=old_max))[0]
+        candidate = update(model, lessons, new, Budget().seconds)
+        rows[f"old_max {old_max}, unchecked"] = figures(candidate.embed, candidate.gate)
+    better, reason = replay.attempt(model, new, [], Budget())
+    print("  ", reason, f"{len(new)} new classes.")
+    return rows | {
+        "default": figures(better.embed_stored, better.gate) if better else rows["frozen"]
+    }
+
+
+def one_after_another(pool: Labelled, exam: Exam, model: Model, arriving: list[str]) -> str:
+    """Through a real site, with fine-tuning after each."""
+    old = np.isin(exam.truth, [one.label for one in model.classes])
+    new, meanings = np.isin(exam.truth, arriving), {}
+    before = exam.answers(model.embed_stored, model.gate, labels_of(model, {}))
+    with site_of(model) as site:
+        for link in arriving:
+            site.add(
+                one
+                for frame, label in pool
+                if label == link
+                for one in classify(frame, site.model())[1]
+            )
+            meanings |= {one.label: link for one in discover(site, MIN_CLUSTER)}
+            replay.tune(site, Budget())
+        model, kept = site.model(), sum("was kept" in one.change for one in site.history())
+    after = exam.answers(model.embed_stored, model.gate, labels_of(model, meanings))
+    return (
+        f"{len(meanings)} classes for {len(set(meanings.values()))} links, {kept} fine-tunings kept;"
+        f" old {fmean(before[old, 1]):.3f} to {fmean(after[old, 1]):.3f};"
+        f" new {fmean(after[new, 1]):.3f}; still unknown"
+        f" {fmean(before[~old & ~new, 2]):.3f} to {fmean(after[~old & ~new, 2]):.3f}"
+    )

@@ -1,0 +1,76 @@
+"""Memory over a million small frames: python benchmarks/soak.py [FRAMES]
+
+One frame in ten holds a made-up link, which changes now and then, so the site keeps learning. Each
+record goes to an MQTT broker, and every event to a TAK server, that never read.
+"""
+
+import logging
+import re
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from gnuradio import dronewatch, gr
+from gnuradio.dronewatch._sources import Source
+
+from dronewatch.frames.framer import Run
+from dronewatch.frames.geometry import Geometry
+from dronewatch.model import STARTER, Model
+from dronewatch.site import Site
+
+GEOMETRY = Geometry(fft=32, average=2, rows=32, rate=1e5)
+CHUNK_FRAMES, FRAMES_PER_LINK, READINGS = 100, 20_000, 10
+
+
+def air(frames: int) -> Iterator[Run | np.ndarray]:
+    rng, row = np.random.default_rng(0), GEOMETRY.fft * GEOMETRY.average
+    yield Run("soak", 0, 1.8e9, GEOMETRY.rate, 2.44e9)
+    for first in range(0, frames, CHUNK_FRAMES):
+        design = np.random.default_rng(first // FRAMES_PER_LINK)
+        period, width = design.integers(4, 16), design.uniform(0.02, 0.3)
+        lit = np.arange(GEOMETRY.samples) // row % period < design.integers(1, period)
+        chunk = rng.standard_normal((CHUNK_FRAMES, 2 * GEOMETRY.samples), np.float32).view("c8")
+        sweep = np.cumsum(width * (np.arange(GEOMETRY.samples) % 32 / 32 - 0.5) + 0.1)
+        # In runs with pauses, so that events come and go.
+        if first // CHUNK_FRAMES % 5 == 0:
+            chunk[:50] += 10 * lit * np.exp(2j * np.pi * sweep)
+        if first % (frames // READINGS) == 0:
+            print(f"{first:>9} frames: {megabytes():.1f} MB", flush=True)
+        yield chunk.ravel()
+
+
+def megabytes() -> float:
+    return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+
+
+def main(frames: int) -> None:
+    logging.basicConfig(level=logging.ERROR)
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as deaf:
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        replace(Model.load(STARTER), geometry=GEOMETRY).save(Path(folder, "model"))
+        monitor = dronewatch.monitor(
+            GEOMETRY.rate, 0, f"{folder}/model", f"{folder}/site", tune_seconds=0
+        )
+        source, graph = Source(air(frames), 0), gr.top_block()
+        sinks = {
+            "detections": dronewatch.mqtt_sink(f"mqtt://{address}"),
+            "events": dronewatch.tak_sink(f"tcp://{address}", "52,4"),
+        }
+        graph.connect(source, monitor)
+        for port, sink in sinks.items():
+            graph.msg_connect(monitor, port, sink, "in")
+        graph.run()
+        assert monitor.error is None
+        site = Site(f"{folder}/site")
+        print(f"{monitor.framer.meter.frames:>9} frames: {megabytes():.1f} MB")
+        print(
+            f"{site.discovered} classes learned, {site.version} versions, {len(site.pool)} pooled"
+        )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
