@@ -30,7 +30,7 @@ FRAME = GEOMETRY.samples / RATE
 SNR_DB = (10, 30)
 # From a frame's end to the first usable sample at the next step: the answer, tuning and settling.
 RETUNE, LONGEST_SCAN = 0.02, 6.0
-rng = np.random.default_rng(2028)
+rng = np.random.default_rng(2029)
 
 
 def appearances(air: Iterable[Simulated], seconds: float, model: Model = MODEL) -> list[Record]:

@@ -153,8 +153,8 @@ def one_after_another(pool: Labelled, exam: Exam, model: Model, arriving: list[s
         model, kept = site.model(), sum("was kept" in one.change for one in site.history())
     after = exam.answers(model.embed_stored, model.gate, labels_of(model, meanings))
     return (
-        f"{len(meanings)} classes for {len(set(meanings.values()))} links, {kept} fine-tunings kept;"
-        f" old {fmean(before[old, 1]):.3f} to {fmean(after[old, 1]):.3f};"
+        f"{len(meanings)} classes for {len(set(meanings.values()))} links;"
+        f" {kept} fine-tunings kept; old {fmean(before[old, 1]):.3f} to {fmean(after[old, 1]):.3f};"
         f" new {fmean(after[new, 1]):.3f}; still unknown"
         f" {fmean(before[~old & ~new, 2]):.3f} to {fmean(after[~old & ~new, 2]):.3f}"
     )

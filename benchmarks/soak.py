@@ -67,9 +67,7 @@ def main(frames: int) -> None:
         assert monitor.error is None
         site = Site(f"{folder}/site")
         print(f"{monitor.framer.meter.frames:>9} frames: {megabytes():.1f} MB")
-        print(
-            f"{site.discovered} classes learned, {site.version} versions, {len(site.pool)} pooled"
-        )
+        print(f"{site.discoveries.last_number} classes learned, {len(site.pool)} pooled")
 
 
 if __name__ == "__main__":

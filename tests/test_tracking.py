@@ -46,7 +46,7 @@ def test_strays_raise_nothing():
 
 def test_a_steady_link_near_the_threshold_is_reported_before_the_end():
     for label, score in ("link", 0.95), (None, 1.2):
-        assert play(10, lambda _: True, label=label, score=score, margin=1.2)[0]["time"] < 3
+        assert play(10, lambda _: True, label=label, score=score, margin=1.2)[0]["time"] < 4
 
 
 def test_a_recording_of_one_frame_is_reported():
@@ -67,3 +67,15 @@ def test_ignored_bands_and_faint_links_raise_nothing():
     assert play(2, lambda _: True, tracker=Tracker(ignored=[Band(-5, 8), Band(8, 14)])) == []
     assert play(2, lambda _: True, tracker=Tracker(min_snr=10)) == []
     assert play(2, lambda _: True, tracker=Tracker(ignored=[Band(0, 3)], min_snr=9))
+
+
+def test_strays_do_not_hide_the_next_unknown_link_behind_the_last():
+    tracker, events = Tracker(), []
+    for frame in range(400):
+        is_link = frame < 40 or frame > 350
+        one = {"label": None, "score": 1.9 if is_link else 1.25, "margin": 1, "snr_db": 9}
+        one |= {"freq_low_hz": 0, "freq_high_hz": 9, "boxes": [[0, 1 + frame % 7 * 9, 50, 59]]}
+        radio = {"rate_hz": 100, "freq_hz": 0, "columns": 256, "live": True, "source": None}
+        detections = [one] if is_link or frame % 10 == 0 else []
+        events += tracker.update(Heard(time=frame * FRAME, detections=detections, **radio))
+    assert kinds(events) == [("appeared", 1), ("gone", 1), ("appeared", 2)]

@@ -28,12 +28,16 @@ def plan(bands: Sequence[Band], rate: float) -> list[float]:
     if sum(high - low for low, high in bands) > MAX_STEPS * span:
         raise DronewatchError(f"That is over {MAX_STEPS} steps. Scan less, or at a higher rate.")
     for low, high in bands:
-        count = math.ceil((high - low) / span)
-        steps = (
-            np.linspace(low + span / 2, high - span / 2, count) if count > 1 else [(low + high) / 2]
-        )
-        first += list(steps)
-        second += [(a + b) / 2 for a, b in itertools.pairwise(steps)] or list(steps)
+        width, middle = high - low, (low + high) / 2
+        if width > span:
+            steps = np.linspace(low + span / 2, high - span / 2, math.ceil(width / span))
+            first += list(steps)
+            second += list((steps[:-1] + steps[1:]) / 2)
+        else:
+            # The DC spike hides what is under it, so it goes beside the band, or else takes turns.
+            aside = min((span - width) / 2, width / 2 + span / 10)
+            first.append(middle + aside)
+            second.append(middle + aside if aside > width / 2 else middle - aside)
     return [float(round(freq, -3)) for freq in first + second]
 
 

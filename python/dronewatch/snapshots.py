@@ -1,5 +1,6 @@
 """Keep the samples of the frame in which each event appeared."""
 
+import logging
 import re
 import time
 from collections import deque
@@ -9,11 +10,13 @@ import numpy as np
 
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings import Capture
-from dronewatch.recordings.sigmf_writer import burst_annotations, write_metadata
+from dronewatch.recordings.sigmf_writer import DATATYPES, burst_annotations, write_metadata
 from dronewatch.records import Record
 
+log = logging.getLogger(__name__)
+
 HELD_FRAMES = 12
-DATATYPES = {"c": "cf32_le", "i": "ci16_le"}
+METADATA_BYTES = 200_000
 OURS = re.compile(r"event-\d{8}T\d{6}Z-\d+-\d+\.sigmf-(data|meta)")
 
 
@@ -44,35 +47,43 @@ class Snapshots:
         self._latest, self._record = self._held.popleft(), record
 
     def save(self, event: Record) -> None:
-        """Of the latest frame. It is cut short if even one frame is more than the cap."""
-        record, stamp = self._record, time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-        stem = self._folder / f"event-{stamp}-{event['id']}-{record['sample_start']}"
+        """Of the latest frame. A full disk must not end the monitor, so that is only logged."""
+        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+        stem = self._folder / f"event-{stamp}-{event['id']}-{self._record['sample_start']}"
+        # Cut short if even one frame is more than the cap.
         samples = self._latest[: int(0.9 * self._cap) // self._latest.strides[0]]
-        bursts = burst_annotations(record, 0)
-        samples.tofile(stem.with_suffix(".sigmf-data"))
+        try:
+            self._make_room(samples.nbytes + METADATA_BYTES)
+            self._write(stem, samples, event)
+        except OSError as error:
+            stem.with_suffix(".sigmf-data").unlink(missing_ok=True)
+            log.warning("No snapshot in %s: %s. Check the disk.", self._folder, error.strerror)
+
+    def _write(self, stem: Path, samples: np.ndarray, event: Record) -> None:
+        record = self._record
+        bursts = [
+            one
+            for one in burst_annotations(record, 0)
+            if one["core:sample_start"] + one["core:sample_count"] <= len(samples)
+        ]
+        stem.with_suffix(".sigmf-data").write_bytes(samples.data)
         write_metadata(
             stem.with_suffix(".sigmf-meta"),
             DATATYPES[samples.dtype.kind],
             record["rate_hz"],
             [Capture(0, len(samples), record["freq_hz"], record["time"])],
-            [
-                one
-                for one in bursts
-                if one["core:sample_start"] + one["core:sample_count"] <= len(samples)
-            ],
+            bursts,
             recorder="dronewatch",
             description=f"Event {event['id']}: {event['label'] or 'unknown'}",
         )
-        self._make_room(stem.name)
 
-    def _make_room(self, newest: str) -> None:
+    def _make_room(self, needed: int) -> None:
         """The oldest go. Files that are not named as snapshots are the user's, and stay."""
-        files = [
-            (path.stat(), path) for path in self._folder.iterdir() if OURS.fullmatch(path.name)
-        ]
-        excess, doomed = sum(stat.st_size for stat, _ in files) - self._cap, set()
-        for stat, path in sorted(files, key=lambda file: file[0].st_mtime_ns):
-            if path.stem != newest and (excess > 0 or path.stem in doomed):
+        ours = (path for path in self._folder.iterdir() if OURS.fullmatch(path.name))
+        files = sorted((path.stat().st_mtime_ns, path.stat().st_size, path) for path in ours)
+        excess, doomed = needed + sum(size for _, size, _ in files) - self._cap, set()
+        for _, size, path in files:
+            if excess > 0 or path.stem in doomed:
                 doomed.add(path.stem)
-                excess -= stat.st_size
+                excess -= size
                 path.unlink()

@@ -18,6 +18,8 @@ GONE_AFTER = 3.0
 UPDATE_EVERY = 5.0
 OUT_OF_VIEW = 120.0  # seconds out of view, after which a link is gone all the same
 OTHER_BAND = 300e6  # what lies further off is another link, even of the same class
+# The evidence that keeps a track alive. Strays alone must not, or the next link would be missed.
+STILL_THERE = 0.25
 SHORT_INPUT = 20  # frames
 
 
@@ -59,6 +61,7 @@ class Track:
     last_time: float
     bands: deque[Band] = field(default_factory=lambda: deque(maxlen=100))
     evidence: float = 0.0  # 1 is enough
+    fresh: float = 0.0  # the evidence since it last counted as heard
     unheard: float = 0.0
     frames: int = 0
     id: int | None = None  # given when it is first reported
@@ -76,7 +79,8 @@ class Track:
         )
 
     def wait(self, seconds: float) -> None:
-        self.evidence *= 0.5 ** (seconds / HALF_LIFE)
+        left = 0.5 ** (seconds / HALF_LIFE)
+        self.evidence, self.fresh = self.evidence * left, self.fresh * left
         self.unheard += seconds
 
     def hear(self, record: Heard, detections: list[Detection]) -> None:
@@ -84,9 +88,14 @@ class Track:
         weights = [_weight(one, before, record.columns) for one in detections]
         self.latest = detections[weights.index(max(weights))]
         self.evidence += max(weights)
-        self.last_time, self.unheard = record.time, 0
+        self.fresh += max(weights)
         self.frames += 1
-        self.bands.append(self.latest.band)
+        if self.id is None or max(weights) > 0:
+            self.bands.append(self.latest.band)
+        if self.id is None:
+            self.last_time = record.time
+        if self.fresh >= STILL_THERE:
+            self.last_time, self.unheard, self.fresh = record.time, 0, 0
 
     def event(self, kind: str, time: float) -> Record:
         self.reported_at = time
@@ -186,7 +195,7 @@ def _weight(detection: Detection, before: Detection | None, columns: int) -> flo
     doubt = 0.3 if is_cut(_largest_burst(detection), columns) else 1
     if detection.label is None:
         # Ambient traffic strays out of its class all the time, but not far, and never twice alike.
-        return doubt * (0.3 * min(max(detection.score - 1.2, 0), 0.5) + 0.03 * repeats)
+        return doubt * (0.17 * min(max(detection.score - 1.2, 0), 0.7) + 0.025 * repeats)
     clarity = min(max(math.log(detection.margin) - 0.05, 0), 0.65)
     return 0.03 + (1 if repeats else doubt) * 2.5 * clarity * (1.1 - detection.score) ** 2
 

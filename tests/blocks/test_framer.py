@@ -171,3 +171,11 @@ def test_a_radio_that_falls_silent_is_an_error(monkeypatch):
     flowgraph.receive(None, Silent(out_sig=[np.complex64]), None, None)
     assert flowgraph.run() == 1
     assert "sent nothing" in str(monitor.error)
+
+
+def test_a_live_source_without_tags_gets_utc(graph):
+    before, monitor = time.time(), dronewatch.monitor(live=True)
+    running = graph(blocks.null_source(8), blocks.head(8, FRAME), monitor)
+    records = running.collect(monitor, "detections")
+    running.run()
+    assert before <= records[0]["time"] <= time.time()

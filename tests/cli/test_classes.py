@@ -98,3 +98,19 @@ def test_a_running_watch_takes_up_a_name(command, site, recording):
         command("classes", site.folder, "name", "elrs_flrc", "neighbour's quad")
         assert "neighbour's quad" in labels()
         process.stdin.close()
+
+
+def test_a_neighbour_in_the_recording_gets_a_class_of_its_own(command, air, tmp_path):
+    both = air("generic_ladder_hopper", "generic_chirp_hopper:stop=0.6", seed=1)
+    command(
+        "classes", tmp_path / "site", "add", "mine", simulator.write_sigmf(both, tmp_path / "a", 1)
+    )
+    found = [(one["label"], one["kind"]) for one in command("classes", tmp_path / "site")[19:]]
+    assert found == [("mine", "drone"), ("mine-2", "unreviewed")]
+
+
+def test_an_ambient_class_stays_so_under_a_new_name(command, site):
+    command("classes", site.folder, "name", "background", "Office")
+    assert site.model().classes[18].kind == "ambient"
+    command("classes", site.folder, "drone", "Office")
+    assert site.model().classes[18].kind == "drone"

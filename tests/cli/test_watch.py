@@ -179,3 +179,7 @@ def test_a_label_that_is_no_folder_name_is_refused(command, tmp_path, label):
     options = "--label", label, "--out", tmp_path / "data", "--freq=2.44e9"
     assert "cannot name a folder" in command.refuses("record", "soapy:driver=none", *options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_radio_that_is_not_there_is_one_error(command):
+    assert "SoapySDRUtil --find" in command.refuses("watch", "soapy:driver=none", "--freq=2.44e9")

@@ -116,7 +116,7 @@ def test_a_scan_visits_each_step_and_says_where_it_was(start):
     )
     freqs = [round(json.loads(line)["freq_hz"], -4) for line in process.stdout]
     assert process.wait(PATIENCE) == 0
-    assert list(dict.fromkeys(freqs)) == [2409e6, 2427e6, 866.5e6, 2418e6]
+    assert list(dict.fromkeys(freqs)) == [2409e6, 2427e6, 871.8e6, 2418e6]
 
 
 def test_a_recording_lands_in_its_class_and_is_valid(start, tmp_path, command):

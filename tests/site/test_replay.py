@@ -24,7 +24,7 @@ def test_an_encoder_that_forgets_is_refused_and_the_reason_kept(learned, monkeyp
     monkeypatch.setattr(updating, "RATE", 0.03)
     monkeypatch.setattr(updating, "STEPS", 5)
     replay.tune(learned, Budget(old_max=1))
-    assert (learned.version, learned.untuned) == (2, set())
+    assert (learned.version, learned.discoveries.untuned) == (2, set())
     assert "not kept: the old classes did worse" in learned.history()[-1].change
 
 

@@ -20,7 +20,7 @@ def test_a_new_link_is_learned_and_leaves_the_pool(site, heard, starter, names):
     assert reopened.model().classes[:-1] == starter.classes
     assert reopened.model().classes[-1].kind == "unreviewed"
     assert names(reopened, heard[16:]).count(["new-1"]) >= 7
-    assert (site.version, len(site.pool), site.untuned) == (2, 0, {"new-1"})
+    assert (site.version, len(site.pool), site.discoveries.untuned) == (2, 0, {"new-1"})
     assert site.history()[-1].change == "Discovered new-1 in 16 frames."
 
 

@@ -1,6 +1,7 @@
 """`dronewatch classes`: list a site's classes, and change them."""
 
 import itertools
+import signal
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from typer import Argument, Context
 from dronewatch.cli import options
 from dronewatch.cli.listing import print_rows
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, names_a_radio
+from dronewatch.defaults import SETTLE_TIME
 from dronewatch.errors import DronewatchError
 
 if TYPE_CHECKING:
@@ -38,14 +40,12 @@ def classes(context: Context, site: options.SiteArgument) -> None:
 
 @app.command()
 def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAME")]) -> None:
-    """Name a class, as a drone's link."""
+    """Name a class. An unreviewed one becomes a drone's link."""
     from dronewatch.learning import editing
 
     def named(model: "Model", number: int) -> "Model":
-        label = model.classes[number].label
-        is_own = new == label and model.classes[number].kind == "ambient"
-        label = label if is_own else editing.checked_label(model, new)
-        return editing.relabelled(model, number, label=label, kind="drone")
+        kind = "ambient" if model.classes[number].kind == "ambient" else "drone"
+        return editing.relabelled(model, number, label=editing.checked_label(model, new), kind=kind)
 
     _edit(context.obj, old, named, f"Named {old} {new}.")
 
@@ -69,6 +69,14 @@ def ambient(context: Context, old: Class) -> None:
     _edit(
         context.obj, old, partial(editing.relabelled, kind="ambient"), f"Marked {old} as ambient."
     )
+
+
+@app.command()
+def drone(context: Context, old: Class) -> None:
+    """Mark a class as a drone's link, which raises events."""
+    from dronewatch.learning import editing
+
+    _edit(context.obj, old, partial(editing.relabelled, kind="drone"), f"Marked {old} as a drone.")
 
 
 @app.command()
@@ -119,6 +127,7 @@ def background(
     antenna: options.Antenna = None,
     lo_offset: options.LoOffset = 0,
     scan: options.Scan = None,
+    settle_time: options.SettleTime = SETTLE_TIME,
 ) -> None:
     """Learn the site's own traffic from a radio or from recordings, while no drone is there."""
     from dronewatch.frames.reading import first_seconds, read_all
@@ -131,13 +140,16 @@ def background(
     hints, folder = Hints(rate, freq, format, channel), starting_model(model, context.obj)
     survey = Survey(loaded := Model.load(folder))
     if names_a_radio(inputs):
-        tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan)
+        tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         seconds = duration or BACKGROUND_SECONDS
         graph, monitor = tuning.monitor(loaded.geometry, seconds, model=str(folder))
         site, monitor.analyser.survey = Site.open_or_start(context.obj, model), survey
         graph.show_status()
         if code := graph.run():
             raise typer.Exit(code)
+        if graph.interrupted:
+            raise DronewatchError("Stopped, so nothing was learned. Use --duration for less time.")
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     else:
         frames = itertools.chain(*read_all(inputs, loaded.geometry, hints))
         site = Site.open_or_start(context.obj, model)

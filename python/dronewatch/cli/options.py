@@ -92,6 +92,9 @@ Scan = Annotated[
         rich_help_panel=RADIO,
     ),
 ]
+SettleTime = Annotated[
+    float, Option(min=0, max=2, help="Seconds dropped after each retune.", rich_help_panel=RADIO)
+]
 TuneSeconds = Annotated[
     float,
     Option(

@@ -54,6 +54,7 @@ class Tuning:
     antenna: str | None
     lo_offset: float
     scan: list[str] | None = None
+    settle_time: float = 0
 
     def settle(self, rate: float) -> tuple["Radio", Any]:
         """The radio's settings, and its scanner if it has one. `rate` serves if none was given."""
@@ -80,7 +81,12 @@ class Tuning:
 
         source = radio.open()
         monitor = import_blocks().monitor(
-            radio.rate, radio.freq, live=True, input_type=radio.input_type, **settings
+            radio.rate,
+            radio.freq,
+            live=True,
+            settle_time=self.settle_time,
+            input_type=radio.input_type,
+            **settings,
         )
         monitor.framer.name_source(self.source)
         graph = Flowgraph(monitor, monitor.parts)

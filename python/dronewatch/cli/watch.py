@@ -12,7 +12,7 @@ from typer import Option
 from dronewatch.cli import options, outputs
 from dronewatch.cli.options import EVENTS
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
-from dronewatch.defaults import CPU, MIN_CLUSTER, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,7 @@ def watch(
     antenna: options.Antenna = None,
     lo_offset: options.LoOffset = 0,
     scan: options.Scan = None,
+    settle_time: options.SettleTime = SETTLE_TIME,
     min_size: options.MinSize = MIN_CLUSTER,
     tune_seconds: options.TuneSeconds = TUNE_SECONDS,
     ignore: Annotated[
@@ -93,7 +94,7 @@ def watch(
     }
     if names_a_radio(inputs):
         sinks = asked_for.sinks([])
-        tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan)
+        tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         graph, monitor = tuning.monitor(geometry, duration, **settings)
     elif scan:
         raise DronewatchError("A recording cannot be retuned. Drop --scan, or name a radio.")

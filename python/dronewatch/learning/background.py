@@ -17,6 +17,7 @@ from dronewatch.training.labels import BACKGROUND
 log = logging.getLogger(__name__)
 
 MOST = 6000
+OFTEN = 30  # names, which are then worth a word
 # Scores under these are taken at their word: as ambient already, or as a drone after all.
 FAMILIAR, UNMISTAKABLE = 0.7, 0.5
 
@@ -45,7 +46,7 @@ class Survey:
 
     def teach(self, site: Site) -> None:
         for label, count in self._named.most_common():
-            if count > self.frames / 5:
+            if count >= OFTEN:
                 log.warning(
                     "%s was named %d times in %d frames. If that was a drone, undo this with"
                     " `dronewatch models`. If not, and it goes on, mark the class as ambient.",

@@ -49,7 +49,7 @@ def discover(site: Site, min_size: int) -> list[Learned]:
         everything = site.pool.read(model)
         pool = still_unknown(everything, model)
         used, changes = list(np.setdiff1d(everything.ids, pool.ids)), []
-        number, found, learned = site.discovered, [], []
+        number, found, learned = site.discoveries.last_number, [], []
         for members, stability, joins in cluster(pool, model, min_size).clusters:
             ids, frames, embeddings, _ = pool.only(members)
             views, size = site.pool.views(thin(ids, editing.REMEMBERED)), len(np.unique(frames))
@@ -73,7 +73,7 @@ def discover(site: Site, min_size: int) -> list[Learned]:
             with site.publishing(model, " ".join(changes)):
                 site.pool.remove(used)
                 for discovery in found:
-                    site.note_discovery(discovery, number)
+                    site.discoveries.add(discovery, number)
         elif used:
             site.pool.remove(used)
         if len(everything.ids):

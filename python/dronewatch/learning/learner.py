@@ -1,4 +1,4 @@
-"""Run `dronewatch learn` beside a flowgraph, in processes of low priority."""
+"""Learn beside a flowgraph, in processes of low priority."""
 
 import logging
 import os
@@ -16,7 +16,7 @@ from dronewatch.training.settings import has_pytorch
 
 log = logging.getLogger(__name__)
 
-DISCOVERY_NICENESS, TUNING_NICENESS = 5, 19
+NICENESS = {"discover": 5, "tune": 19}
 # After a fruitless run, discovery rests this many times as long as the run took.
 REST = 4
 POLL = 0.1
@@ -62,36 +62,35 @@ class Learner:
                 rest = 0
                 if pool.unexamined >= self._min_size:
                     began = time.monotonic()
-                    if not self._learn(0, DISCOVERY_NICENESS):
+                    if not self._learn("discover", self._min_size):
                         rest = REST * (time.monotonic() - began)
             if pool.unexamined and len(pool) >= self._min_size:
-                self._learn(0, DISCOVERY_NICENESS)
+                self._learn("discover", self._min_size)
         except (DronewatchError, OSError) as error:
             self._fail(error)
 
     def _tune(self) -> None:
         try:
             while not self._ending.wait(10 * POLL):
-                if self._site.untuned:
-                    self._learn(self._tune_seconds, TUNING_NICENESS)
+                if self._site.discoveries.untuned:
+                    self._learn("tune", self._tune_seconds)
         except (DronewatchError, OSError) as error:
             log.warning("%s The monitor goes on without fine-tuning.", error)
 
-    def _learn(self, tune_seconds: float, niceness: int) -> bool:
+    def _learn(self, job: str, amount: float) -> bool:
         """Whether it found a new class."""
-        options = f"--min-size={self._min_size}", f"--tune-seconds={tune_seconds}"
         with self._starting:
             if self._cancelled:
                 return False
-            process = _spawn(["learn", *options, str(self._site.folder)], self._site.folder)
+            process = _spawn([str(self._site.folder), job, str(amount)], self._site.folder)
             self._processes.add(process)
-        os.setpriority(os.PRIO_PROCESS, process.pid, max(niceness, os.nice(0)))
+        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS[job], os.nice(0)))
         found, said = process.communicate()
         with self._starting:
             self._processes.remove(process)
             self._report()
         if process.returncode and not self._cancelled:
-            cause = (said.strip() or "it gave no reason.").splitlines()[-1].removeprefix("Error: ")
+            cause = (said.strip() or "it gave no reason.").splitlines()[-1]
             if process.returncode < 0:
                 cause = f"{signal.strsignal(-process.returncode)}. Check the machine's free memory."
             raise DronewatchError(f"The learner failed: {cause}")
@@ -110,7 +109,7 @@ def _spawn(arguments: list[str], folder: Path) -> "subprocess.Popen[str]":
         str(Path(one).absolute()) for one in sys.path if not Path(one, "dronewatch.py").exists()
     ]
     return subprocess.Popen(
-        [sys.executable, "-m", "dronewatch", *arguments],
+        [sys.executable, "-m", "dronewatch.learning", *arguments],
         # GNU Radio Companion's Python may know of our packages only through sys.path.
         env=os.environ | {"PYTHONPATH": os.pathsep.join(packages), "OMP_NUM_THREADS": "1"},
         cwd=folder,
@@ -118,5 +117,4 @@ def _spawn(arguments: list[str], folder: Path) -> "subprocess.Popen[str]":
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        start_new_session=True,  # Ctrl-C is for the flowgraph, which then cancels this
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronewatch.crowding import squared_distances
+from dronewatch.crowding import nearest_squares
 from dronewatch.defaults import Budget
 from dronewatch.gate import Embeddings, Gate, Numbers, thin
 from dronewatch.model import Model
@@ -49,11 +49,11 @@ class Marks(NamedTuple):
 def tune(site: Site, budget: Budget) -> None:
     """Discovery and edits go on meanwhile. If one of them publishes first, this starts again."""
     with site.locked(TUNING_LOCK):
-        while untuned := site.untuned:
+        while untuned := site.discoveries.untuned:
             version, model = site.version, site.model()
             new = [number for number, link in enumerate(model.classes) if untuned & {*link.ids}]
             if not new:
-                site.note_tuned(untuned)
+                site.discoveries.mark_tuned(untuned)
                 continue
             strangers = site.pool.views(thin(site.pool.read(model).ids, MAX_STRANGERS))
             better, reason = attempt(model, new, strangers, budget)
@@ -62,7 +62,7 @@ def tune(site: Site, budget: Budget) -> None:
                     site.publish(None, "Fine-tuning was dropped: the model changed meanwhile.")
                     continue
                 with site.publishing(better, reason):
-                    site.note_tuned(untuned)
+                    site.discoveries.mark_tuned(untuned)
     site.pool.read(site.model())
 
 
@@ -74,7 +74,7 @@ def attempt(
 
     lessons, held_out = divide(model, new, budget)
     candidate = update(model, lessons, new, budget.seconds)
-    seen = _is_among(model.gate, model.embed_stored(held_out.views))
+    seen = _is_among(model.gate, held_before := model.embed_stored(held_out.views))
     before = _marks(model.embed_stored, _without(model.gate, seen), held_out, new, strangers, model)
     after = _marks(candidate.embed, _without(candidate.gate, seen), held_out, new, strangers, model)
     fresh = int(np.isin(held_out.classes, new).sum())
@@ -89,7 +89,9 @@ def attempt(
     elif after.new <= before.new:
         fault = "the new classes did no better"
     else:
-        return candidate.export(), f"Fine-tuning was kept. {figures}"
+        tuned, views = candidate.export(), held_out.views
+        gate = snapped(tuned.gate, model.gate, held_before, tuned.embed_stored(views))
+        return replace(tuned, gate=gate), f"Fine-tuning was kept. {figures}"
     return None, f"Fine-tuning was not kept: {fault}. {figures}"
 
 
@@ -110,13 +112,19 @@ def _chosen(model: Model, places: list[np.ndarray], most: int) -> Lessons:
     return Lessons(views, np.array([number for _, number, _ in kept], np.int64))
 
 
+def snapped(gate: Gate, old: Gate, before: Embeddings, after: Embeddings) -> Gate:
+    """An example whose view is remembered gets its true new embedding, and not an estimate."""
+    nearest, squares = nearest_squares(before, old.examples)
+    examples = gate.examples.copy()
+    examples[nearest[squares < SAME]] = after[squares < SAME]
+    return replace(gate, examples=examples)
+
+
 def _is_among(gate: Gate, embeddings: Embeddings) -> np.ndarray:
     """Which of the gate's examples are these very embeddings. Each class keeps its first."""
     found = np.zeros(len(gate.examples), bool)
-    for first in range(0, len(embeddings), 100):
-        found |= (squared_distances(embeddings[first : first + 100], gate.examples) < SAME).any(
-            axis=0
-        )
+    nearest, squares = nearest_squares(embeddings, gate.examples)
+    found[nearest[squares < SAME]] = True
     found[np.cumsum(gate.counts) - gate.counts] = False
     return found
 

@@ -12,6 +12,8 @@ from dronewatch.recordings.recording import Annotation, Capture
 Fields = dict[str, Any]
 
 VERSION = "1.2.0"
+# By the kind of a radio's items: complex floats, or pairs of int16.
+DATATYPES = {"c": "cf32_le", "i": "ci16_le"}
 
 
 def write_metadata(

@@ -43,7 +43,7 @@ class Subject:
 
 def discovered(site: Site, model: Model) -> list[Subject]:
     """Unreviewed ones first, and the newest first among them."""
-    records = site.discoveries()
+    records = site.discoveries.by_id()
     subjects = [
         Subject(
             link.label,

@@ -4,7 +4,6 @@ Versions are folders that never change. The database says which of them are publ
 pool, so publishing a model and taking its frames from the pool is a single transaction.
 """
 
-import json
 import logging
 import shutil
 import time
@@ -17,8 +16,9 @@ from filelock import FileLock, Timeout
 
 from dronewatch.errors import DronewatchError
 from dronewatch.model import DRAFT, STARTER, Model, read_manifest
-from dronewatch.records import Record, Unknown
+from dronewatch.records import Unknown
 from dronewatch.site.database import Database, create
+from dronewatch.site.discoveries import Discoveries
 from dronewatch.site.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -26,22 +26,13 @@ log = logging.getLogger(__name__)
 DATABASE, VERSIONS = "site.sqlite", "models"
 LOCK, TUNING_LOCK = "learner.lock", "tuner.lock"
 KEPT_VERSIONS = 20  # the newest, besides the first
-KEPT_HISTORY, KEPT_DISCOVERIES = 2000, 1000
+KEPT_HISTORY = 2000
 
 
 class Change(NamedTuple):
     time: float
     version: int | None  # None if the model stayed as it was
     change: str
-
-
-class Discovery(NamedTuple):
-    """What a cluster was when it became a class."""
-
-    id: str
-    stability: float | None
-    heard: list[Record]
-    views: list[bytes]
 
 
 class Site:
@@ -53,7 +44,7 @@ class Site:
                 " one when they are given --site."
             )
         self._db = Database(self.folder / DATABASE)
-        self.pool = Pool(self._db)
+        self.pool, self.discoveries = Pool(self._db), Discoveries(self._db)
         self._version = 0
         self._loaded: tuple[int, Model] | None = None
 
@@ -94,9 +85,9 @@ class Site:
         return self.folder / VERSIONS / str(number)
 
     def model(self) -> Model:
-        if (version := self.version) != (self._loaded or [0])[0]:
+        version = self.version
+        if self._loaded is None or self._loaded[0] != version:
             self._loaded = version, Model.load(self.version_folder(version))
-        assert self._loaded
         return self._loaded[1]
 
     def add(self, unknowns: Iterable[Unknown]) -> None:
@@ -105,26 +96,6 @@ class Site:
     def history(self) -> list[Change]:
         rows = self._db.rows("SELECT time, version, change FROM history ORDER BY id")
         return [Change(*row) for row in rows]
-
-    def discoveries(self) -> dict[str, Discovery]:
-        rows = self._db.rows("SELECT id, stability, heard FROM discoveries")
-        found = {
-            id: Discovery(id, stability, json.loads(heard), []) for id, stability, heard in rows
-        }
-        for id, view in self._db.rows("SELECT discovery, view FROM examples"):
-            if id in found:  # a learner may have come in between
-                found[id].views.append(view)
-        return found
-
-    @property
-    def discovered(self) -> int:
-        """The highest number in an id. None is used twice, even after a removal or a rollback."""
-        return self._db.value("SELECT discovered FROM counters")
-
-    @property
-    def untuned(self) -> set[str]:
-        """The discoveries that fine-tuning has not been tried on."""
-        return {one for (one,) in self._db.rows("SELECT id FROM discoveries WHERE NOT tuned")}
 
     @contextmanager
     def locked(self, name: str = LOCK) -> Iterator[None]:
@@ -174,23 +145,6 @@ class Site:
             )
             yield
         log.info("%s", change)
-
-    def note_discovery(self, found: Discovery, number: int) -> None:
-        with self._db.transaction() as db:
-            values = found.id, found.stability, json.dumps(found.heard)
-            db.execute("INSERT INTO discoveries VALUES (?, ?, ?, 0)", values)
-            db.execute(
-                "DELETE FROM discoveries WHERE rowid <= last_insert_rowid() - ?", [KEPT_DISCOVERIES]
-            )
-            db.executemany(
-                "INSERT INTO examples VALUES (?, ?)", [(found.id, one) for one in found.views]
-            )
-            db.execute("DELETE FROM examples WHERE discovery NOT IN (SELECT id FROM discoveries)")
-            db.execute("UPDATE counters SET discovered = ?", [number])
-
-    def note_tuned(self, ids: Iterable[str]) -> None:
-        with self._db.transaction() as db:
-            db.executemany("UPDATE discoveries SET tuned = 1 WHERE id = ?", [[one] for one in ids])
 
     def _prune(self) -> None:
         """Old versions go, and so does whatever a killed process left unpublished."""

@@ -8,11 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dronewatch.crowding import squared_distances
 from dronewatch.defaults import Recipe
 from dronewatch.gate import Embeddings, Gate
 from dronewatch.gaussian_gate import GaussianGate
-from dronewatch.learning.replay import SAME, Candidate, Embed, Lessons
+from dronewatch.learning.replay import Candidate, Embed, Lessons, snapped
 from dronewatch.model import Model
 from dronewatch.neural.encoder import Embedder, Encoder, contrast, export_encoder
 from dronewatch.neural.export import load_weights, pack_weights, to_onnx
@@ -86,9 +85,7 @@ def _carried(gate: Gate, before: Embeddings, after: Embeddings) -> Gate:
     ridge = RIDGE * np.eye(places.shape[1])
     drift = np.linalg.solve(places.T @ places + ridge, places.T @ (after - before))
     examples = (gate.examples + gate.examples @ drift[:-1] + drift[-1]).astype(np.float32)
-    for old, new in zip(before, after, strict=True):
-        examples[squared_distances(old[None], gate.examples)[0] < SAME] = new
-    return replace(gate, examples=examples)
+    return snapped(replace(gate, examples=examples), gate, before, after)
 
 
 def _update_paper(model: Model, lessons: Lessons, new: list[int], seconds: float) -> Candidate:

@@ -47,7 +47,7 @@ class Block(gr.basic_block):
         subscribers = self.message_subscribers(port)
         while pmt.is_pair(subscribers):
             receiver = _receivers.get(pmt.symbol_to_string(pmt.caar(subscribers)))
-            if receiver is not None and receiver.is_behind():
+            if receiver is not None and receiver.is_swamped():
                 return True
             subscribers = pmt.cdr(subscribers)
         return False
@@ -93,7 +93,7 @@ class MessageBlock(Block):
         _receivers[self.alias()] = self  # not sooner, because GRC sets aliases afterwards
         return True
 
-    def is_behind(self) -> bool:
+    def is_swamped(self) -> bool:
         return self.nmsgs(self._port) > LONGEST_QUEUE
 
     def receive(self, message: Any) -> None:

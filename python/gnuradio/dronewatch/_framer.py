@@ -105,6 +105,10 @@ class framer(PacketWriter):
 
     def _follow_tags(self, count: int) -> int:
         tags, count = read_tags(self, count)
+        if self._framer.live and not self.meter.samples:
+            # A source that sends no tags still gets UTC.
+            self._tags.run = replace(self._tags.run, time=time.time())
+            self._begin(self._tags.run)
         if tags:
             self._begin(self._tags.follow(tags))
         if self._retune is not None:

@@ -1,5 +1,6 @@
 """Save a radio's samples as SigMF, with a capture for each run between overflows."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +10,17 @@ from gnuradio.dronewatch._tags import TagFollower, read_tags
 
 from dronewatch.frames.framer import Run
 from dronewatch.recordings import Annotation, Capture
-from dronewatch.recordings.sigmf_writer import annotation_fields, write_metadata
+from dronewatch.recordings.sigmf_writer import DATATYPES, annotation_fields, write_metadata
 from dronewatch.status import Meter
-
-DATATYPES = {"fc32": "cf32_le", "sc16": "ci16_le"}
 
 
 class Recorder(Block):
     def __init__(self, meta: Path, label: str, run: Run, input_type: str) -> None:
-        super().__init__([item_type(input_type, 1)])
-        self._meta, self._label, self._datatype = meta, label, DATATYPES[input_type]
+        super().__init__([item := item_type(input_type, 1)])
+        self._meta, self._label, self._datatype = meta, label, DATATYPES[item.base.kind]
         self._tags = TagFollower(run, 0, 1)
         self._captures = {0: Capture(0, None, run.freq_hz, run.time)}
-        self._file = meta.with_suffix(".sigmf-data").open("xb", buffering=0)
+        self._file = meta.with_suffix(".sigmf-data").open("xb")
         self.meter = Meter()
         # From the start, so that a kill leaves a recording that opens.
         self._describe()
@@ -38,9 +37,9 @@ class Recorder(Block):
         if tags and (run := self._tags.follow(tags)):
             start = self.meter.samples
             self._captures[start] = Capture(start, None, run.freq_hz, run.time)
-            if self.meter.is_due or start == 0:
+            if start == 0 or time.monotonic() - self._described_at > 1:
                 self._describe()
-        ports[0][:count].tofile(self._file)
+        self._file.write(ports[0][:count].data)
         self._tags.position += count
         self.meter.count(ports[0][:count], count)
         self.consume(0, count)
@@ -54,6 +53,7 @@ class Recorder(Block):
             self._meta.with_suffix(".sigmf-data").unlink()
 
     def _describe(self) -> None:
+        self._described_at = time.monotonic()
         run, whole = self._tags.run, Annotation(0, self.meter.samples, self._label)
         write_metadata(
             self._meta,

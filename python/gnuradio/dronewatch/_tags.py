@@ -47,7 +47,7 @@ class TagFollower:
             now, gap = self._read_clock(*tags["rx_time"])
         elif "rx_rate" in tags:
             # A radio without a clock repeats its rate after an overflow.
-            now, gap = time.time(), True
+            now, gap = max(time.time(), now), True
         freq, rate = tags.get("rx_freq", run.freq_hz), tags.get("rx_rate", run.rate_hz)
         self.overflows += gap and self.position > 0 and (freq, rate) == (run.freq_hz, run.rate_hz)
         return self._restart(now, freq, rate, gap)

@@ -34,8 +34,8 @@ class tracker(MessageBlock):
             self.snapshots.advance(record)
         self._send(self._tracker.update(heard))
 
-    def is_behind(self) -> bool:
-        return super().is_behind() or self.is_congested(EVENTS)
+    def is_swamped(self) -> bool:
+        return super().is_swamped() or self.is_congested(EVENTS)
 
     def finish(self) -> None:
         self._send(self._tracker.finish())

@@ -19,6 +19,7 @@ from dronewatch.errors import DronewatchError
 POLL = 0.02
 SILENCE = 10.0
 STOP_WITHIN = 1.0
+STOPPING = signal.SIGINT, signal.SIGTERM
 
 
 class Flowgraph:
@@ -31,6 +32,7 @@ class Flowgraph:
         # Kept here, because GNU Radio does not keep a Python block alive.
         self._parts = list(parts)
         self._live, self._last_sample = False, -1
+        self.interrupted = False
 
     def play(self, source: Any) -> None:
         self._source = source
@@ -59,16 +61,17 @@ class Flowgraph:
 
     def run(self) -> int:
         """Run to the end of the input, a signal or a failure, and return the exit code."""
-        signals: list[int] = []
-        for number in signal.SIGINT, signal.SIGTERM:
-            signal.signal(number, lambda number, _: signals.append(number))
+        for number in STOPPING:
+            signal.signal(number, self._interrupt)
         self._graph.start()
         running = threading.Thread(target=self._graph.wait)
         running.start()
 
         first, progress, moved_at = self._parts[0], 0, time.monotonic()
         # A source that fails ends its stream, and the frames before that still come through.
-        while running.is_alive() and not signals and not any(part.error for part in self._parts):
+        while running.is_alive() and not (
+            self.interrupted or any(one.error for one in self._parts)
+        ):
             running.join(POLL)
             if first.meter.samples != progress or progress == self._last_sample:
                 progress, moved_at = first.meter.samples, time.monotonic()
@@ -87,3 +90,6 @@ class Flowgraph:
             # Nothing interrupts a write that nobody reads. Files are whole after every line.
             os._exit(failed)
         return int(failed)
+
+    def _interrupt(self, *_: object) -> None:
+        self.interrupted = True
