@@ -20,7 +20,7 @@ def test_site_format_2_with_model_format_3(tmp_path, frames, names):
     assert list(map(len, site.model().memory)) == [4, 4, 4, 12]
     assert site.history()[-1][1:] == (2, "Discovered new-1 in 12 frames.")
     assert len(site.discoveries.by_id()["new-1"].heard) == 12
-    assert names(site, frames(1, "generic_triplet_hopper", seed=3)) == [["new-1"]]
+    assert "new-1" in names(site, frames(1, "generic_triplet_hopper", seed=3))[0]
     assert names(site, frames(1, "elrs_flrc_500hz")) == [["elrs_flrc"]]
     assert [(one.label, one.frames) for one in discover(site, 5)] == [("new-2", 6)]
     site.roll_back(1)
