@@ -23,7 +23,7 @@ FAMILIES = {one.label for one in MODEL.classes}
 IN_VIEW = [name for name, one in LINKS.items() if one.kind == "drone" and one.fits(2.44e9, RATE)]
 KNOWN = [link for link in IN_VIEW if LINKS[link].family in FAMILIES]
 UNKNOWN = [link for link in IN_VIEW if link not in KNOWN]
-rng = np.random.default_rng(2027)
+rng = np.random.default_rng(2030)
 
 
 def one_frame(links: list[str], snr_db: tuple[int, int] = (10, 30)) -> Mark:

@@ -111,12 +111,14 @@ def test_familiar_traffic_under_one_label_is_background_unless_it_is_all_there_i
     assert classes.tolist() == [0] * 30 + [2] * 30 + [1] * 30
 
 
-def discovered(*parts, min_size=10, per_frame=1):
+def discovered(*parts, min_size=10, per_frame=1, every=1):
     pool = np.concatenate(parts)
     frames = np.arange(len(pool)) // per_frame
     classes = [LinkClass(label=label, kind="drone") for label in "abc"]
     model = SimpleNamespace(gate=fitted(), classes=classes)
-    found = find_new_links(Pooled(frames, frames, pool, np.full(len(pool), None)), model, min_size)
+    found = find_new_links(
+        Pooled(frames, frames, pool, np.full(len(pool), None), frames * every), model, min_size
+    )
     return [one.members for one in found.clusters]
 
 
@@ -146,6 +148,15 @@ def test_fragments_of_few_frames_make_no_class():
 def test_a_rare_link_is_found_beside_one_that_fills_the_pool():
     found = discovered(cloud(4, 9000, spread=0.2), cloud(5, 10, spread=0.2))
     assert [len(members) for members in found] == pytest.approx([9000, 10], rel=0.01)
+
+
+def test_a_cluster_near_a_known_link_must_be_heard_steadily():
+    gate = fitted()
+    shift = np.eye(DIMENSIONS, dtype="f4")[-1] * 8 * 1.3 * gate.usual_threshold
+    near = cloud(0, 40, spread=0.1) + shift
+    assert len(discovered(near)) == 1
+    assert discovered(near, every=9) == []
+    assert len(discovered(cloud(4, 40, spread=0.1), every=9)) == 1
 
 
 def test_noise_makes_no_class():

@@ -14,7 +14,7 @@ from dronewatch.crowding import keep_fairly, nearest_squares
 from dronewatch.gate import Embeddings, Numbers, thin
 from dronewatch.model import Model
 from dronewatch.records import UNNAMED_HOST
-from dronewatch.site.pool import Pooled
+from dronewatch.site.pool import ANOTHER_INPUT, Pooled
 
 # Linkage needs memory for every pair. The rest of a larger pool follows its nearest neighbour.
 MAX_CLUSTERED = 4000
@@ -26,6 +26,9 @@ APART = 1.65  # two tight halves that are further apart than this are two links
 CUTS = np.arange(0.5, 4.01, 0.25)
 # A cluster that is nearer than this to a link, known or new, is its fringe.
 FRINGE = 1.2
+# Known traffic is spoilt in the same way now and then, and at one place that piles up. So a
+# cluster this near to something known must be heard more often than every so many frames.
+NEAR, SPORADIC = 1.5, 3
 # A member is stable if what is known lies this many times further off than its fellows.
 CONTRAST = 1.4
 STABLE = 0.5  # the share of such members that a cluster needs
@@ -101,6 +104,8 @@ def _judged(
     kept, stability = members[spacing < gaps], float(np.mean(CONTRAST * spacing < gaps))
     if stability < STABLE or len(np.unique(pool.frames[kept])) < min_size:
         return None
+    if np.median(gaps) < NEAR and _is_sporadic(pool.moments[kept]):
+        return None
     ((host, count),) = Counter(pool.hosts[members]).most_common(1)
     labels, nearest = (
         [link.label for link in model.classes],
@@ -114,6 +119,13 @@ def _judged(
         return Cluster(kept, stability, None)
     # A trained class is left as it was calibrated.
     return Cluster(kept, stability, owner) if model.classes[owner].ids else None
+
+
+def _is_sporadic(moments: Numbers) -> bool:
+    """Recordings of a frame each cannot tell."""
+    steps = np.diff(np.unique(moments))
+    within = steps[steps < ANOTHER_INPUT // 2]
+    return len(within) > len(steps) / 2 and bool(np.median(within) > SPORADIC)
 
 
 def _is_piece(members: Numbers, larger: Numbers, pool: Pooled, points: Embeddings) -> bool:

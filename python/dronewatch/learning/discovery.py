@@ -51,7 +51,7 @@ def discover(site: Site, min_size: int) -> list[Learned]:
         used, changes = list(np.setdiff1d(everything.ids, pool.ids)), []
         number, found, learned = site.discoveries.last_number, [], []
         for members, stability, joins in cluster(pool, model, min_size).clusters:
-            ids, frames, embeddings, _ = pool.only(members)
+            ids, frames, embeddings, *_ = pool.only(members)
             views, size = site.pool.views(thin(ids, editing.REMEMBERED)), len(np.unique(frames))
             if joins is not None:
                 model = editing.extended(model, joins, embeddings, views)

@@ -101,5 +101,11 @@ def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: in
     own = -1 - np.arange(sum(map(len, samples)))
     embeddings = np.concatenate([pool.embeddings, *samples])
     hosts = np.append(pool.hosts, np.full(len(own), None))
-    both = Pooled(np.append(pool.ids, own), np.append(pool.frames, own), embeddings, hosts)
+    both = Pooled(
+        np.append(pool.ids, own),
+        np.append(pool.frames, own),
+        embeddings,
+        hosts,
+        np.append(pool.moments, own),
+    )
     return cluster(both, model, size)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from dronewatch.site.database import Database
 
 CAP = 10_000
 BATCH = 256
+ANOTHER_INPUT = 1 << 30
 _THESE = "id IN (SELECT value FROM json_each(?))"
 
 
@@ -24,14 +26,20 @@ class Pooled(NamedTuple):
     frames: Numbers  # equal for the emitters of one frame
     embeddings: Embeddings
     hosts: np.ndarray  # of what each came and went with, as `Unknown.heard` has it
+    moments: Numbers  # one apart for the frames of an input, and far apart for two inputs
 
     @classmethod
     def of(cls, unknowns: Sequence[Unknown]) -> "Pooled":
         embeddings = np.array([one.embedding for one in unknowns], np.float32)
-        hosts = np.array([one.heard["host"] for one in unknowns], object)
-        return cls(
-            np.arange(len(hosts)), np.array([one.frame for one in unknowns]), embeddings, hosts
-        )
+        rows = [(n, one.frame, one.heard) for n, one in enumerate(unknowns)]
+        return cls.from_rows(rows, embeddings)
+
+    @classmethod
+    def from_rows(cls, rows: list[tuple[int, int, Record]], embeddings: Embeddings) -> "Pooled":
+        numbers = [(id, frame, _moment(heard)) for id, frame, heard in rows]
+        ids, frames, moments = np.array(numbers, np.int64).reshape(-1, 3).T
+        hosts = np.array([heard.get("host") for *_, heard in rows], object)
+        return cls(ids, frames, embeddings, hosts, moments)
 
     def only(self, chosen: np.ndarray) -> "Pooled":
         return Pooled(*(column[chosen] for column in self))
@@ -61,7 +69,7 @@ class Pool:
             with self._db.transaction() as db:
                 db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         if rows and len(self) > CAP:
-            ids, _, embeddings, _ = self.read(model)
+            ids, _, embeddings, *_ = self.read(model)
             self.remove(np.delete(ids, keep_fairly(embeddings, CAP * 9 // 10, model.gate)))
 
     def read(self, model: Model) -> Pooled:
@@ -77,12 +85,11 @@ class Pool:
                     f"UPDATE pool SET encoder = {encoder}, embedding = ? WHERE id = ?",
                     zip(map(_blob, embeddings), views, strict=True),
                 )
-        columns = "id, frame, embedding, json_extract(heard, '$.host')"
-        rows = self._db.rows(f"SELECT {columns} FROM pool WHERE encoder = ? ORDER BY id", encoder)
-        ids, frames = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
-        embeddings = np.frombuffer(b"".join(row[2] for row in rows), "<f4")
-        hosts = np.array([row[3] for row in rows], object)
-        return Pooled(ids, frames, embeddings.reshape(-1, model.gate.dimensions), hosts)
+        query = "SELECT id, frame, heard, embedding FROM pool WHERE encoder = ? ORDER BY id"
+        rows = self._db.rows(query, encoder)
+        embeddings = np.frombuffer(b"".join(row[3] for row in rows), "<f4")
+        facts = [(id, frame, json.loads(heard)) for id, frame, heard, _ in rows]
+        return Pooled.from_rows(facts, embeddings.reshape(-1, model.gate.dimensions))
 
     def views(self, ids: Iterable[int]) -> list[bytes]:
         """Deflated and oldest first. One that has left the pool meanwhile is left out."""
@@ -104,6 +111,11 @@ class Pool:
     def _column(self, name: str, ids: Iterable[int]) -> dict[int, bytes]:
         query = f"SELECT id, {name} FROM pool WHERE {_THESE} ORDER BY id"
         return dict(self._db.rows(query, _listed(ids)))
+
+
+def _moment(heard: Record) -> int:
+    frame = (heard.get("sample_start") or 0) // (heard.get("sample_count") or 1)
+    return zlib.crc32(ascii(heard.get("source")).encode()) * ANOTHER_INPUT + frame
 
 
 def _blob(embedding: Embeddings) -> bytes:
