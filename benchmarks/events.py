@@ -89,8 +89,8 @@ def background() -> None:
         survey.teach(site := Site.open_or_start(folder))
         model = site.model()
     print("20 minutes after:", [one["label"] for one in appearances(air, after - 0.1, model)])
-    for link in visitors:
-        print(f"  {link}:", [one["label"] for one in appearances(air, each, model)])
+    heard = ({one["label"] for one in appearances(air, each, model)} for _ in visitors)
+    print("Then drones, named:", share(LINKS[link].family in next(heard) for link in visitors))
 
 
 def rates() -> None:

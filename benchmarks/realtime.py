@@ -17,13 +17,14 @@ import numpy as np
 from gnuradio import dronewatch, gr
 from gnuradio.dronewatch._base import WORK_DONE, Block, MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt
+from gnuradio.dronewatch.radios import buffer_for
 from machine import LINKS, describe, model_for, write_busy_air
 
 from dronewatch.model import read_manifest
 from dronewatch.site import Site
 
 SECONDS = 60
-BUFFER_SECONDS, PACKET_SECONDS = 0.1, 0.002
+PACKET_SECONDS = 0.002
 STRANGERS = "generic_triplet_hopper", "generic_ladder_hopper", "generic_ofdm_narrow"
 
 
@@ -32,7 +33,7 @@ class PacedRadio(Block):
 
     def __init__(self, pairs: np.ndarray, rate: float, seconds: float) -> None:
         super().__init__(out_sig=[(np.int16, 2)])
-        self.set_min_output_buffer(0, round(BUFFER_SECONDS * rate))
+        self.set_min_output_buffer(0, buffer_for(rate))
         self._pairs, self._rate, self._total = pairs, rate, round(seconds * rate)
         self.began, self.sent, self.lost = 0.0, 0, 0
 
@@ -43,8 +44,8 @@ class PacedRadio(Block):
             return WORK_DONE
         time.sleep(max(self.began + position / self._rate + PACKET_SECONDS - time.monotonic(), 0))
         due = round((time.monotonic() - self.began) * self._rate) - position
-        # The device has a buffer of its own, as large as the one in the flowgraph.
-        self.lost += (overflow := max(due - round(BUFFER_SECONDS * self._rate), 0))
+        # A USRP's source goes on filling the buffer while Python pauses, which this one cannot.
+        self.lost += (overflow := max(due - buffer_for(self._rate), 0))
         start = (position + overflow) % len(self._pairs)
         count = min(due - overflow, len(output), len(self._pairs) - start)
         output[:count] = self._pairs[start : start + count]
@@ -55,10 +56,11 @@ class PacedRadio(Block):
 class Arrivals(MessageBlock):
     def __init__(self) -> None:
         super().__init__("in", "`detections`")
-        self.seen: list[tuple[float, dict[str, Any]]] = []
+        self.seen: list[tuple[float, int]] = []  # when each frame came, and where it ended
 
     def receive(self, message: Any) -> None:
-        self.seen.append((time.monotonic(), record_from_pmt(message)))
+        record = record_from_pmt(message)
+        self.seen.append((time.monotonic(), record["sample_start"] + record["sample_count"]))
 
 
 def play(rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str = "") -> dict:
@@ -75,10 +77,7 @@ def play(rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str 
     cpu = time.process_time()
     graph.run()
     assert monitor.error is None
-    delays = [
-        1e3 * (at - radio.began - (record["sample_start"] + record["sample_count"]) / rate)
-        for at, record in arrivals.seen
-    ]
+    delays = [1e3 * (at - radio.began - end / rate) for at, end in arrivals.seen]
     return {
         "frames": len(delays),
         "dropped": monitor.framer.meter.drops,
@@ -90,7 +89,7 @@ def play(rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str 
 
 
 def paced() -> None:
-    for rate in 200e6, 300e6, 400e6:
+    for rate in 200e6, 400e6:
         print(f"{rate / 1e6:g} MS/s:", result := play(rate, SECONDS))
         if result["dropped"] or result["samples lost"]:
             break

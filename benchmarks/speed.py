@@ -26,7 +26,7 @@ from dronewatch.frames.geometry import Geometry
 from dronewatch.model import read_manifest
 from dronewatch.networks import Networks
 
-RUNS, SAMPLES = 7, 300 << 20
+RUNS, SAMPLES = 7, 200 << 20
 STOCK_BUFFER, OUR_BUFFER = 1 << 19, 1 << 19
 PAPER_SIDE = 512
 Chain = list[Any]

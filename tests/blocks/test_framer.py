@@ -125,7 +125,7 @@ def test_a_slow_chain_drops_whole_frames_of_a_radio_and_none_of_a_file(graph, li
     records = running.collect(monitor, "detections")
     running.run()
     assert len(records) + meter.drops == total
-    assert (meter.drops > 15) if live else (meter.drops == 0)
+    assert (meter.drops > 10) if live else (meter.drops == 0)
     assert all(one["sample_start"] % FRAME == 0 and one["live"] == live for one in records)
 
 

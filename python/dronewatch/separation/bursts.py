@@ -20,6 +20,8 @@ Bursts = NDArray[np.float32]
 # share that no stronger burst hides. UNEVEN is the mean square power over the squared mean.
 START, STOP, LOW, HIGH, LEVEL, CENTRE, RMS_WIDTH, VISIBLE, UNEVEN = range(FIELDS := 9)
 MAX_BURSTS = 600
+# In frames' worth of pixels. Noise that is rougher than it should be would take seconds.
+MAX_SEARCHED = 20
 # Seed sizes in cells of 2 by 2 pixels: for short, long, wide and large bursts.
 SCALES = ((1, 1), (4, 1), (1, 8), (3, 3), (8, 8))
 # A seed may straddle its burst, so it needs less. A few bursts in a frame are noise: the grouper
@@ -39,7 +41,7 @@ def find_bursts(power: Power, average: int, spread_db: float) -> Bursts:
     power = power.copy()
     strongest = np.zeros(rows, np.float32)
     bursts = np.zeros((MAX_BURSTS, FIELDS), np.float32)
-    found = 0
+    found = searched = 0
     for seed in _seeds(power, grain):
         box = (seed[0], seed[1], seed[2], seed[3])
         if power[(box[0] + box[1]) // 2, (box[2] + box[3]) // 2] == HIDDEN:
@@ -48,6 +50,9 @@ def find_bursts(power: Power, average: int, spread_db: float) -> Bursts:
         if _significant_mean(power, box, grain, SEED_SIGMAS) <= splatter:
             continue
         box = _grow(power, box, spread_db)
+        searched += (box[1] - box[0]) * (box[3] - box[2])
+        if searched > MAX_SEARCHED * power.size:
+            break
         start, stop, low, high = box
         mean = _significant_mean(power, box, grain, SIGMAS)
         if mean == 0:

@@ -23,6 +23,7 @@ from dronewatch.training.workshop import open_workshop
 
 STARTER_RATE = 20e6
 RATES = (1e6, 500e6)
+PATIENCE = 12  # frames
 AMBIENT_FRAMES = 50  # for each frame of a link
 # Left out: the generic links stand for unknown ones, and the others fill 20 MHz without a pause.
 UNNAMED = ("generic", "hdzero", "walksnail")
@@ -36,7 +37,7 @@ def _plan(rate: float, frames: int) -> list[simulator.Link | None]:
         link
         for link in simulator.load_links().values()
         if link.kind == "drone" and not link.family.startswith(UNNAMED)
-        if link.bandwidth_hz < rate
+        if rate >= STARTER_RATE or link.bandwidth_hz < WHOLE * rate
     ]
     planned: list[simulator.Link | None] = [None] * (AMBIENT_FRAMES * frames)
     for link in links:
@@ -58,7 +59,11 @@ def _clips(links: list[simulator.Link | None], geometry: Geometry, rate: float) 
             transmitters += simulator.clutter(rng, freq, rate)
         air = simulator.Air(transmitters, rate=rate, freq=freq, seed=int(rng.integers(1 << 32)))
         samples, bursts = air.read(geometry.samples)
-        framer = Framer(geometry, Run(None, 0, 0.0, rate, freq))
+        # A narrow radio seldom catches a hop.
+        for _ in range(PATIENCE if link and rate < STARTER_RATE else 0):
+            if not any(one.kind == "drone" for one in bursts):
+                samples, bursts = air.read(geometry.samples)
+        framer = Framer(geometry, Run(None, air.position - len(samples), 0.0, rate, freq))
         yield Clip(
             str(number), framer.feed(samples), _annotate(bursts, link) if link else BACKGROUND
         )

@@ -20,7 +20,7 @@ from dronewatch.snapshots import Snapshots
 from dronewatch.status import Meter
 
 STATUS, PICTURES = pmt.intern("status"), pmt.intern("pictures")
-QUEUED_FRAMES = 4
+QUEUED_FRAMES = 8
 
 
 def item_type(input_type: str, fft_size: int) -> np.dtype:

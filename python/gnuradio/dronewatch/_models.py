@@ -1,6 +1,7 @@
 """One copy of a model for all the blocks of a process."""
 
 import functools
+import gc
 from pathlib import Path
 
 from dronewatch.defaults import CPU
@@ -18,7 +19,14 @@ def _load(folder: Path, manifest: str, provider: str) -> Model:
     """The manifest is part of the key, because a folder can be trained into again."""
     model = Model.load(folder, provider)
     model.warm_up()
+    _spare_the_imports()
     return model
+
+
+@functools.cache
+def _spare_the_imports() -> None:
+    """A garbage collection through all of Numba's objects stops every block for over 0.1 s."""
+    gc.freeze()
 
 
 class CurrentModel:

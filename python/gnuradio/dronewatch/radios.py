@@ -6,7 +6,11 @@ from typing import Any
 from dronewatch.errors import DronewatchError
 
 # Of the buffer after a radio, which rides out the chain's slow moments.
-BUFFER_SECONDS = 0.1
+BUFFER_SECONDS, BUFFER_SAMPLES = 0.25, (1 << 16, 1 << 26)
+
+
+def buffer_for(rate: float) -> int:
+    return min(max(round(BUFFER_SECONDS * rate), BUFFER_SAMPLES[0]), BUFFER_SAMPLES[1])
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Radio:
 
     @property
     def buffer_samples(self) -> int:
-        return max(round(BUFFER_SECONDS * self.rate), 1 << 16)
+        return buffer_for(self.rate)
 
     def open(self) -> Any:
         arguments, is_usrp = self.source.partition(":")[2], self.driver == "uhd"
