@@ -29,15 +29,16 @@ HOPPERS = ["elrs_flrc_500hz", "elrs_2g4_500hz", "frsky_d8", "ocusync_control", "
 MEASURE = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss * 1024 / 1e6:.0f} MB")
 """
 
 
 def run(title: str, *arguments: object) -> None:
     line = [sys.executable, "-c", MEASURE, sys.executable, "-m", "dronewatch", *map(str, arguments)]
-    began, megabytes = time.monotonic(), float(subprocess.check_output(line))
+    began, used = time.monotonic(), subprocess.check_output(line, text=True).strip()
     if title:
-        print(f"{title}: {time.monotonic() - began:.1f} s, {megabytes:.0f} MB", flush=True)
+        print(f"{title}: {time.monotonic() - began:.1f} s, {used}", flush=True)
 
 
 def simulate(name: str, seconds: float, links: list[str], *options: object, title: str = "") -> str:

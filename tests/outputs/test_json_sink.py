@@ -40,7 +40,7 @@ def test_a_stalled_pipe_never_holds_up_a_radio(pipe, feed, event, eventually):
 def test_a_stalled_pipe_holds_a_recording_back(pipe, feed, event):
     sink, reader = pipe
     feed(sink).send(*(event(id, live=False) for id in range(MORE_THAN_FITS)))
-    assert sink.is_behind()
+    assert sink.is_swamped()
     assert ids_until(MORE_THAN_FITS - 1, reader) == list(range(MORE_THAN_FITS))
 
 
