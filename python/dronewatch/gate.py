@@ -58,7 +58,9 @@ class Gate:
 
     def distances(self, embeddings: Embeddings) -> NDArray[np.float32]:
         """From each embedding to each class."""
-        return _distances(embeddings @ self._to_steps, self._points, self.counts) / STEPS_PER_UNIT
+        distances = _distances(embeddings @ self._to_steps, self._points, self.counts)
+        distances /= STEPS_PER_UNIT
+        return distances
 
     def judge(self, embeddings: Embeddings) -> tuple[Numbers, NDArray[np.float32]]:
         """Each embedding's nearest class, and its score."""

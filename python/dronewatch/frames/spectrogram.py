@@ -54,7 +54,8 @@ class Spectrogram:
         """Up to the frame's end. Returns how many that took."""
         fft, average, frame = self.geometry.fft, self.geometry.average, self.geometry.samples
         batch, first = len(self._batch) // 2, self.filled
-        values, end = pairs.reshape(-1), min(first + len(pairs), frame)
+        values: np.ndarray = pairs.reshape(-1)
+        end = min(first + len(pairs), frame)
         while self.filled < end:
             offset = self.filled % batch
             count = min(end - self.filled, batch - offset)
