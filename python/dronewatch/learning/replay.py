@@ -74,9 +74,15 @@ def attempt(
 
     lessons, held_out = divide(model, new, budget)
     candidate = update(model, lessons, new, budget.seconds)
-    seen = _is_among(model.gate, held_before := model.embed_stored(held_out.views))
-    before = _marks(model.embed_stored, _without(model.gate, seen), held_out, new, strangers, model)
-    after = _marks(candidate.embed, _without(candidate.gate, seen), held_out, new, strangers, model)
+    held_before = model.embed_stored(held_out.views)
+    seen = _is_among(model.gate, held_before)
+    before, after = (
+        _marks(_without(gate, seen), held, embed(strangers), held_out.classes, new, model)
+        for gate, held, embed in [
+            (model.gate, held_before, model.embed_stored),
+            (candidate.gate, candidate.embed(held_out.views), candidate.embed),
+        ]
+    )
     fresh = int(np.isin(held_out.classes, new).sum())
     figures = (
         f"After {candidate.steps} steps, held-out frames right: old {before.old} to {after.old} of"
@@ -136,16 +142,16 @@ def _without(gate: Gate, examples: np.ndarray) -> Gate:
 
 
 def _marks(
-    embed: Embed,
     gate: Gate,
-    held_out: Lessons,
+    held: Embeddings,
+    strangers: Embeddings,
+    truth: Numbers,
     new: list[int],
-    strangers: list[bytes],
     model: Model,
 ) -> Marks:
-    nearest, scores = gate.judge(embed(held_out.views))
-    right, is_new = (nearest == held_out.classes) & (scores < 1), np.isin(held_out.classes, new)
-    nearest, scores = gate.judge(embed(strangers))
+    nearest, scores = gate.judge(held)
+    right, is_new = (nearest == truth) & (scores < 1), np.isin(truth, new)
+    nearest, scores = gate.judge(strangers)
     is_link = np.array([link.kind != "ambient" for link in model.classes])[nearest]
     return Marks(
         int(right[~is_new].sum()), int(right[is_new].sum()), int((is_link & (scores < 1)).sum())
