@@ -12,30 +12,30 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from dronewatch.defaults import ACCEPT, Recipe
-from dronewatch.evaluation.figures import sum_up
-from dronewatch.evaluation.marking import Mark, mark
+from dronewatch.core.defaults import ACCEPT, Recipe
+from dronewatch.evaluation.metrics import summarise
+from dronewatch.evaluation.scoring import FrameResult, mark
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
+from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
 from dronewatch.training.settings import Settings
-from dronewatch.training.trainer import train_model
-from dronewatch.training.workshop import open_workshop
+from dronewatch.training.trainers.default import train_model
 
-Marker = Callable[[Frame, Iterable[str]], Mark]
+Marker = Callable[[Frame, Iterable[str]], FrameResult]
 BASELINE_STEPS = 400
 BASE = Model.load(STARTER)
 
 
 def train(clips: Sequence[Clip], geometry: Geometry, **settings) -> Model:
-    with tempfile.TemporaryDirectory() as folder, open_workshop(Path(folder, "w"), "") as workshop:
+    with tempfile.TemporaryDirectory() as folder, open_cache(Path(folder, "w"), "") as cache:
         return train_model(
             clips,
             geometry,
             BASE.networks,
             Settings(**settings),
-            workshop,
+            cache,
             "a test",
             BASE.is_ambient,
         )
@@ -59,11 +59,11 @@ def svm_baseline(clips: Sequence[Clip], geometry: Geometry) -> Marker:
     threshold = np.quantile(held_out.max(axis=1), 1 - ACCEPT)
     svm.fit(spectra, labels)
 
-    def marker(frame: Frame, links: Iterable[str]) -> Mark:
+    def marker(frame: Frame, links: Iterable[str]) -> FrameResult:
         margins, present = svm.decision_function([spectrum(frame)])[0], frozenset(links)
         named = frozenset([svm.classes_[margins.argmax()]] if margins.max() >= threshold else [])
         known = present & set(labels)
-        return Mark(known, present - known, named, not named, -margins.max(), None)
+        return FrameResult(known, present - known, named, not named, -margins.max(), None)
 
     return marker
 
@@ -71,9 +71,9 @@ def svm_baseline(clips: Sequence[Clip], geometry: Geometry) -> Marker:
 BASELINES = {"paper-compact": paper_baseline, "spectrum + SVM": svm_baseline}
 
 
-def open_set(runs: Sequence[Sequence[Mark]]) -> str:
+def open_set(runs: Sequence[Sequence[FrameResult]]) -> str:
     """The mean over some splits or seeds, and then each."""
-    figures = [sum_up(marks) for marks in runs]
+    figures = [summarise(marks) for marks in runs]
     keys = [
         key
         for key in ("known_right", "tur", "tkr", "auroc")

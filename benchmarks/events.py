@@ -15,16 +15,16 @@ from frames import GEOMETRY, LINKS, RATE, Simulated, in_clutter, receive, showin
 from scipy import fft
 from starter import KNOWN, MODEL
 
-from dronewatch.bands import PRESETS
-from dronewatch.evaluation.marking import mark
+from dronewatch.core.bands import PRESETS
+from dronewatch.discovery.background import Survey
+from dronewatch.evaluation.scoring import mark
+from dronewatch.events.scanning import Scan
+from dronewatch.events.tracker import Heard, Tracker
 from dronewatch.frames.framer import Framer, Run
-from dronewatch.learning.background import Survey
-from dronewatch.model import Model
-from dronewatch.records import Record, classify
-from dronewatch.scanning import Scan
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import Record, classify
 from dronewatch.simulator import Air, Transmitter, clutter
 from dronewatch.site import Site
-from dronewatch.tracking import Heard, Tracker
 
 FRAME = GEOMETRY.samples / RATE
 SNR_DB = (10, 30)
@@ -86,7 +86,7 @@ def background() -> None:
         views = MODEL.separate(heard.frame.levels).views
         survey.hear(views, MODEL.embed(views))
     with tempfile.TemporaryDirectory() as folder:
-        survey.teach(site := Site.open_or_start(folder))
+        survey.enrol(site := Site.open_or_start(folder))
         model = site.model()
     print("20 minutes after:", [one["label"] for one in appearances(air, after - 0.1, model)])
     heard = ({one["label"] for one in appearances(air, each, model)} for _ in visitors)

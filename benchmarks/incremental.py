@@ -10,15 +10,16 @@ from statistics import fmean
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from dronewatch.defaults import MIN_CLUSTER, Budget
+from dronewatch.core.defaults import MIN_CLUSTER, Budget
+from dronewatch.discovery import replay
+from dronewatch.discovery.clustering.linkage import find_new_links
+from dronewatch.discovery.clustering.paper import algorithm_1
+from dronewatch.discovery.new_classes import discover
 from dronewatch.frames.frame import Frame
-from dronewatch.gate import Gate
-from dronewatch.learning import editing, replay
-from dronewatch.learning.clustering import find_new_links
-from dronewatch.learning.discovery import discover
-from dronewatch.learning.paper_clustering import algorithm_1
-from dronewatch.model import LinkClass, Model
-from dronewatch.records import classify
+from dronewatch.recognition import editing
+from dronewatch.recognition.gates.neighbour import Gate
+from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.recognition.pipeline import classify
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
 from dronewatch.site.pool import Pooled
@@ -101,7 +102,7 @@ def labels_of(model: Model, meanings: dict[str, str]) -> list[str | None]:
 
 def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict[str, list[float]]:
     """Old and new classes, closed-set and through the gate. Each new link is clustered alone."""
-    from dronewatch.training.updating import update
+    from dronewatch.training.trainers.base import update
 
     def figures(embed: replay.Embed, gate: Gate) -> list[float]:
         answers, is_new = (

@@ -9,9 +9,9 @@ import numpy as np
 from gnuradio import gr
 
 from dronewatch.frames.geometry import Geometry
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 from dronewatch.simulator import Air, Transmitter
-from dronewatch.training.simulated import STARTER_RATE, train_on_simulation
+from dronewatch.training.starter import STARTER_RATE, train_on_simulation
 
 BUILD = Path(__file__).parent.parent / "build" / "benchmarks"
 BUILD.mkdir(parents=True, exist_ok=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from contenders import open_set, train
 
-from dronewatch.evaluation.marking import mark_clips
-from dronewatch.pretraining.reception import compressed
+from dronewatch.evaluation.scoring import score_clips
 from dronewatch.recordings import Hints
 from dronewatch.simulator import Air, Transmitter, clutter
 from dronewatch.training.dataset import clips_for, open_clips
 from dronewatch.training.labels import find_labelled
+from dronewatch.training.pretraining.impairments import compressed
 
 CLASSES = """
     elrs_2g4_150hz elrs_2g4_500hz elrs_flrc_500hz flysky_afhds2a frsky_d16_eu futaba_sfhss
@@ -45,7 +45,7 @@ def main(folder: Path) -> None:
         model = train(
             *open_clips([one for one in training if one.labels not in unknown], {}, Hints())
         )
-        runs.append(list(mark_clips(clips_for(test, model.geometry, Hints()), model)))
+        runs.append(list(score_clips(clips_for(test, model.geometry, Hints()), model)))
     print("7 known, 3 unknown:", open_set(runs))
 
 

@@ -14,13 +14,13 @@ from contenders import BASELINES, Marker, open_set, share, train
 from incremental import clustering_figures, clustering_summary
 from scipy import signal
 
-from dronewatch.evaluation.marking import Mark, mark
+from dronewatch.evaluation.scoring import FrameResult, mark
 from dronewatch.evaluation.splits import Split, split_dataset
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import read_frames
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recordings import Hints, open_recording
 from dronewatch.training.dataset import open_clips
 from dronewatch.training.labels import Labelled
@@ -55,7 +55,9 @@ def read(path: Path, geometry: Geometry, retune: bool = False) -> Frame:
     return next(read_frames(str(path), geometry, Hints()))
 
 
-def test(items: list[Labelled], geometry: Geometry, marker: Marker, retune: bool) -> list[Mark]:
+def test(
+    items: list[Labelled], geometry: Geometry, marker: Marker, retune: bool
+) -> list[FrameResult]:
     return [marker(read(path, geometry, retune), [label]) for path, label in items]
 
 

@@ -20,7 +20,7 @@ from gnuradio.dronewatch._messages import record_from_pmt
 from gnuradio.dronewatch.radios import buffer_for
 from machine import LINKS, describe, model_for, write_busy_air
 
-from dronewatch.model import read_manifest
+from dronewatch.recognition.model import read_manifest
 from dronewatch.site import Site
 
 SECONDS = 60

@@ -16,11 +16,11 @@ import numpy as np
 import soundfile
 
 from dronewatch.frames.reading import read_frames
-from dronewatch.gate import Embeddings
-from dronewatch.learning import editing
-from dronewatch.model import STARTER, LinkClass, Model
+from dronewatch.recognition import editing
+from dronewatch.recognition.gates.neighbour import Embeddings
+from dronewatch.recognition.model import STARTER, LinkClass, Model
+from dronewatch.recognition.pipeline import classify
 from dronewatch.recordings import Hints
-from dronewatch.records import classify
 from dronewatch.site import Site
 from dronewatch.site import pool as pooling
 

@@ -16,9 +16,9 @@ import yaml
 from contenders import BASELINES, Marker, open_set, share, train
 from frames import GEOMETRY, LINKS, RATE, Simulated, in_clutter, receive, showing, tuning
 
-from dronewatch.defaults import MIN_CLUSTER
-from dronewatch.evaluation.marking import Mark, mark
-from dronewatch.model import Model
+from dronewatch.core.defaults import MIN_CLUSTER
+from dronewatch.evaluation.scoring import FrameResult, mark
+from dronewatch.recognition.model import Model
 from dronewatch.simulator import Transmitter, clutter
 from dronewatch.training.dataset import Clip
 
@@ -93,7 +93,7 @@ def known_in(clips: list[Clip], unknown: set[str]) -> list[Clip]:
     return [clip for clip in clips if clip.labels not in unknown]
 
 
-def marks_of(cases: list[Case], marker: Marker) -> list[Mark]:
+def marks_of(cases: list[Case], marker: Marker) -> list[FrameResult]:
     return [marker(heard.frame, links) for heard, links in cases]
 
 
@@ -101,7 +101,9 @@ def fitted(clips: list[Clip], unknown: set[str], **settings) -> Marker:
     return partial(mark, model=train(known_in(clips, unknown), GEOMETRY, **settings))
 
 
-def where(cases: list[Case], runs: list[list[Mark]], wanted: Callable) -> list[list[Mark]]:
+def where(
+    cases: list[Case], runs: list[list[FrameResult]], wanted: Callable
+) -> list[list[FrameResult]]:
     chosen = [wanted(*case) for case in cases]
     return [list(compress(marks, chosen)) for marks in runs]
 
@@ -114,7 +116,7 @@ def default(models: list[Model], test: list[Case]) -> None:
     rng = np.random.default_rng(3)
     markers = [partial(mark, model=model) for model in models]
 
-    def tested(cases: list[Case]) -> list[list[Mark]]:
+    def tested(cases: list[Case]) -> list[list[FrameResult]]:
         return [marks_of(cases, marker) for marker in markers]
 
     print("One link:", open_set(runs := tested(test)))

@@ -19,7 +19,7 @@ from gnuradio.dronewatch._sources import Source
 
 from dronewatch.frames.framer import Run
 from dronewatch.frames.geometry import Geometry
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 from dronewatch.site import Site
 
 GEOMETRY = Geometry(fft=32, average=2, rows=32, rate=1e5)

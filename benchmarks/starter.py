@@ -12,11 +12,11 @@ from contenders import open_set, share
 from frames import GEOMETRY, LINKS, RATE, in_clutter, showing
 from incremental import site_of
 
-from dronewatch.defaults import MIN_CLUSTER
-from dronewatch.evaluation.marking import Mark, mark
-from dronewatch.learning.discovery import discover
-from dronewatch.model import STARTER, Model
-from dronewatch.records import classify
+from dronewatch.core.defaults import MIN_CLUSTER
+from dronewatch.discovery.new_classes import discover
+from dronewatch.evaluation.scoring import FrameResult, mark
+from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.pipeline import classify
 
 MODEL = Model.load(STARTER)
 FAMILIES = {one.label for one in MODEL.classes}
@@ -26,7 +26,7 @@ UNKNOWN = [link for link in IN_VIEW if link not in KNOWN]
 rng = np.random.default_rng(2030)
 
 
-def one_frame(links: list[str], snr_db: tuple[int, int] = (10, 30)) -> Mark:
+def one_frame(links: list[str], snr_db: tuple[int, int] = (10, 30)) -> FrameResult:
     families = [LINKS[link].family for link in links]
     return mark(showing(links, snr_db, rng).frame, families, MODEL)
 

@@ -7,8 +7,8 @@ import logging
 import sys
 from pathlib import Path
 
-from dronewatch.model import STARTER, Model
-from dronewatch.training.simulated import STARTER_RATE, train_on_simulation
+from dronewatch.recognition.model import STARTER, Model
+from dronewatch.training.starter import STARTER_RATE, train_on_simulation
 
 FRAMES = 150
 
@@ -18,7 +18,7 @@ if __name__ == "__main__":
     if "--keep-networks" in sys.argv:
         networks = Model.load(STARTER).networks
     else:
-        from dronewatch.pretraining.pretrain import FULL, pretrain
+        from dronewatch.training.pretraining.pretrain import FULL, pretrain
 
         networks = pretrain(Path("build/pretraining"), FULL)
     train_on_simulation(STARTER_RATE, FRAMES, networks).save(STARTER, replace=True)

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from dronewatch import simulator
 from dronewatch.frames.framer import Framer, Run
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25)
 settings.load_profile("seeded")

@@ -7,7 +7,7 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import blocks, dronewatch
-from gnuradio.dronewatch import _board
+from gnuradio.dronewatch import _display_state
 from gnuradio.dronewatch._base import WORK_DONE, Block
 from gnuradio.dronewatch._messages import picture_to_pdu, record_to_pmt, to_pmt
 from gnuradio.dronewatch._widgets import panel
@@ -213,8 +213,8 @@ def test_markup_is_shown_as_it_is(send, display):
 
 
 def test_what_is_never_matched_or_ended_is_forgotten(send, display, monkeypatch):
-    monkeypatch.setattr(_board, "MOST_UNMATCHED", 2)
-    monkeypatch.setattr(_board, "MOST_EVENTS", 2)
+    monkeypatch.setattr(_display_state, "MOST_UNMATCHED", 2)
+    monkeypatch.setattr(_display_state, "MOST_EVENTS", 2)
     pictures, records = zip(*map(frame, range(6)), strict=True)
     send(*pictures[:3], *records[3:], *(event("appeared", id, None) for id in range(3)))
     send(records[0], pictures[3])

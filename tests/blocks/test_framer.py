@@ -9,8 +9,8 @@ from gnuradio import blocks, dronewatch, fft, gr
 from gnuradio.dronewatch import headless
 from gnuradio.dronewatch._base import LONGEST_QUEUE, Block
 
-from dronewatch import status
 from dronewatch.errors import DronewatchError
+from dronewatch.events import status
 from dronewatch.frames.geometry import Geometry
 
 FRAME, RATE = 1 << 20, 20e6

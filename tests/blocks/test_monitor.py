@@ -6,12 +6,12 @@ import pmt
 import pytest
 from gnuradio import blocks, dronewatch
 
+from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import read_frames
-from dronewatch.learning.discovery import discover
-from dronewatch.model import Model
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import classify
 from dronewatch.recordings import Hints
-from dronewatch.records import classify
 from dronewatch.site import Site
 
 

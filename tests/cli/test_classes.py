@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from dronewatch import simulator
-from dronewatch.learning.discovery import discover
-from dronewatch.records import classify
+from dronewatch.discovery.new_classes import discover
+from dronewatch.recognition.pipeline import classify
 from dronewatch.site import Site
 
 ODD = "../<b>Zoë's {0} [red]$(drone)"

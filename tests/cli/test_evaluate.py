@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from dronewatch import simulator
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 
 ISM_FRAME = "--fft", 128, "--average", 1, "--rows", 512
 LEFT_OUT = "schrader_tpms tfa_twin_plus xc0324 efergy_e2 radiohead_ask fineoffset_wh1080".split()  # noqa: SIM905

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import sigmf
 
-from dronewatch.model import STARTER, Model
+from dronewatch.recognition.model import STARTER, Model
 from dronewatch.site import Site
 
 FRAME = 1 << 20

@@ -6,7 +6,7 @@ from scipy import signal
 
 from dronewatch.frames.frame import Origin
 from dronewatch.frames.geometry import Geometry
-from dronewatch.frames.pictures import guess_average, levels_from_image
+from dronewatch.frames.images import guess_average, levels_from_image
 from dronewatch.frames.spectrogram import Spectrogram
 
 # Neither a frame nor a batch is a whole number of the other.

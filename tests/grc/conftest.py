@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from gnuradio import gr
 
-from dronewatch import shipped
+from dronewatch.core import paths
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +15,7 @@ def settings(tmp_path_factory):
     home = str(tmp_path_factory.mktemp("home"))
     return {
         **dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"], home),
-        "GRC_BLOCKS_PATH": str(shipped.GRC_BLOCKS),
+        "GRC_BLOCKS_PATH": str(paths.GRC_BLOCKS),
         "QT_QPA_PLATFORM": "offscreen",
     }
 
@@ -45,5 +45,5 @@ def python(settings):
 def scripts(python, tmp_path_factory):
     """The folder that grcc has compiled every example into."""
     folder = tmp_path_factory.mktemp("scripts")
-    python(Path(gr.prefix(), "bin", "grcc"), "-o", folder, *shipped.EXAMPLES.glob("*.grc"))
+    python(Path(gr.prefix(), "bin", "grcc"), "-o", folder, *paths.EXAMPLES.glob("*.grc"))
     return folder

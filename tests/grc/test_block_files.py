@@ -7,13 +7,13 @@ import yaml
 from gnuradio import dronewatch
 from gnuradio.grc.core.schema_checker import BLOCK_SCHEME, Validator
 
-from dronewatch import shipped
+from dronewatch.core import paths
 
 BLOCKS = {
     file.name.removeprefix("dronewatch_").removesuffix(".block.yml"): yaml.safe_load(
         file.read_text(encoding="utf-8")
     )
-    for file in sorted(shipped.GRC_BLOCKS.glob("*.block.yml"))
+    for file in sorted(paths.GRC_BLOCKS.glob("*.block.yml"))
 }
 TEXT_TYPES = {"string", "enum", "dir_select", "file_open", "file_save"}
 

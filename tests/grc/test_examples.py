@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from dronewatch import shipped
+from dronewatch.core import paths
 from dronewatch.simulator import Air, Transmitter
 
 
@@ -15,7 +15,7 @@ def labels(events, kind):
     return {event["label"] for event in events if event["event"] == kind}
 
 
-@pytest.mark.parametrize("example", sorted(shipped.EXAMPLES.glob("*.grc")), ids=lambda f: f.stem)
+@pytest.mark.parametrize("example", sorted(paths.EXAMPLES.glob("*.grc")), ids=lambda f: f.stem)
 def test_example_compiles_with_all_of_its_blocks(scripts, example):
     # grcc leaves out a block that it cannot find, and still succeeds.
     script = (scripts / f"{example.stem}.py").read_text(encoding="utf-8")
@@ -37,7 +37,7 @@ def test_replay_takes_its_parameters(python, scripts, tmp_path):
     output = python(
         scripts / "replay.py",
         *("--recording", recording, "--rate", "20e6", "--freq", "2.44e9"),
-        *("--model", shipped.MODELS / "starter", "--site", site),
+        *("--model", paths.MODELS / "starter", "--site", site),
     )
     heard = {event["label"]: event for event in events_in(output)}["elrs_flrc"]
     assert (heard["event"], heard["source"]) == ("gone", str(recording))
@@ -46,6 +46,6 @@ def test_replay_takes_its_parameters(python, scripts, tmp_path):
 
 
 def test_add_to_flowgraph_feeds_both_the_alarm_and_the_probe(python):
-    *alarms, power = python(shipped.EXAMPLES / "add_to_flowgraph.py").splitlines()
+    *alarms, power = python(paths.EXAMPLES / "add_to_flowgraph.py").splitlines()
     assert any(alarm.startswith("Alarm: elrs_flrc") for alarm in alarms)
     assert float(power.removeprefix("Mean power:").split()[0]) > 0

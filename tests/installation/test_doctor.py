@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from dronewatch import shipped
+from dronewatch.core import paths
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import checks
 
@@ -52,9 +52,9 @@ def test_names_a_broken_package(tmp_path, monkeypatch):
 
 
 def test_finds_a_damaged_starter_model(tmp_path, monkeypatch):
-    shutil.copytree(shipped.MODELS / "starter", tmp_path / "starter")
+    shutil.copytree(paths.MODELS / "starter", tmp_path / "starter")
     (tmp_path / "starter" / "encoder.onnx").write_bytes(b"damaged")
-    monkeypatch.setattr(shipped, "MODELS", tmp_path)
+    monkeypatch.setattr(paths, "MODELS", tmp_path)
     with pytest.raises(DronewatchError, match="reinstall"):
         checks.starter_model()
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from dronewatch import shipped
+from dronewatch.core import paths
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import launch
 from dronewatch.installation.companion import Companion
 from dronewatch.installation.interpreter import Interpreter
 
-SIMULATED = shipped.EXAMPLES / "simulated.grc"
+SIMULATED = paths.EXAMPLES / "simulated.grc"
 
 
 def test_install_grc_makes_the_systems_grcc_run_the_blocks(user, dronewatch, grc_python):
@@ -52,9 +52,9 @@ def test_a_failed_install_leaves_nothing(companion, user):
 
 
 def test_outdated_block_files_do_not_count(companion, tmp_path):
-    companion = replace(companion, searched=[shipped.GRC_BLOCKS, tmp_path])
+    companion = replace(companion, searched=[paths.GRC_BLOCKS, tmp_path])
     assert companion.shows_blocks()
-    (tmp_path / next(shipped.GRC_BLOCKS.glob("*.block.yml")).name).write_text("id: old")
+    (tmp_path / next(paths.GRC_BLOCKS.glob("*.block.yml")).name).write_text("id: old")
     assert not companion.shows_blocks()
 
 

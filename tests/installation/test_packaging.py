@@ -1,7 +1,7 @@
 import sys
 import zipfile
 
-from dronewatch import shipped
+from dronewatch.core import paths
 
 OFFLINE = "--no-deps", "--no-build-isolation", "--no-index"
 
@@ -15,7 +15,7 @@ def assert_runs_the_demo(user, sensor):
 def assert_fits_into_grc(user, prefix):
     user.run(prefix / "bin" / "dronewatch", "install-grc")
     assert f"Starter model: {prefix}" in user.run(prefix / "bin" / "dronewatch", "doctor")
-    user.run("grcc", shipped.EXAMPLES / "simulated.grc")
+    user.run("grcc", paths.EXAMPLES / "simulated.grc")
 
 
 def test_wheel(user, sensor, checkout):

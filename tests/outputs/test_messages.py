@@ -11,8 +11,8 @@ from gnuradio.dronewatch._messages import record_from_pmt
 from jsonschema import Draft202012Validator
 
 from dronewatch.frames.reading import read_frames
+from dronewatch.recognition.pipeline import classify
 from dronewatch.recordings import Hints
-from dronewatch.records import classify
 
 PORTS = {"frame": "detections", "event": "events", "status": "status"}
 
@@ -44,7 +44,7 @@ def messages(short_recording):
     for kind, port in PORTS.items():
         top.msg_connect(monitor, port, stores[kind], "store")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("dronewatch.status.EVERY", 0)
+        patch.setattr("dronewatch.events.status.EVERY", 0)
         top.run()
     assert not source.error and not monitor.error
     return {kind: stored(store) for kind, store in stores.items()}

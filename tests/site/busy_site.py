@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
-from dronewatch.learning import editing
-from dronewatch.learning.discovery import discover
+from dronewatch.recognition import editing
 from dronewatch.site import Site
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from dronewatch.learning.discovery import discover
-from dronewatch.records import classify
+from dronewatch.discovery.new_classes import discover
+from dronewatch.recognition.pipeline import classify
 from dronewatch.site import Site
 
 

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from dronewatch.learning.discovery import discover
+from dronewatch.discovery.new_classes import discover
 from dronewatch.site import Site
 
 RELEASED = Path(__file__).with_name("released")

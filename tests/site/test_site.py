@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
-from dronewatch.learning import editing
-from dronewatch.learning.discovery import discover
-from dronewatch.model import Model
-from dronewatch.records import classify
+from dronewatch.recognition import editing
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import classify
 from dronewatch.site import Site, folder, pool
 from dronewatch.site.folder import DATABASE
 

@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from dronewatch.pretraining.corpus import LINKS_IN_A_SCENE, make_lesson
-from dronewatch.separation.separator import separate
+from dronewatch.separation.burst_separator import separate
+from dronewatch.training.pretraining.corpus import LINKS_IN_A_SCENE, make_scene_set
 
 
 @pytest.mark.parametrize("setting", LINKS_IN_A_SCENE)
 def test_a_seed_gives_the_same_lesson(setting):
-    first, second = make_lesson(setting, 1), make_lesson(setting, 1)
+    first, second = make_scene_set(setting, 1), make_scene_set(setting, 1)
     assert first.views == second.views != []
     assert bool(first.ambient) == (setting in ("cluttered", "picture"))
 
 
 def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter):
     pytest.importorskip("torch")
-    from dronewatch.pretraining.pretrain import Effort, pretrain
+    from dronewatch.training.pretraining.pretrain import Effort, pretrain
 
     networks = pretrain(tmp_path, Effort(dict.fromkeys(LINKS_IN_A_SCENE, 1), 40, 2))
     (frame,) = frames(1, "elrs_flrc_500hz")

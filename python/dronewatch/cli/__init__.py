@@ -8,7 +8,6 @@ import typer
 from dronewatch.cli import (
     classes,
     classify,
-    demo,
     evaluate,
     installation,
     learn,
@@ -20,6 +19,7 @@ from dronewatch.cli import (
     train,
     watch,
 )
+from dronewatch.cli.demo.command import demo
 from dronewatch.errors import DronewatchError
 
 app = typer.Typer(
@@ -29,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    demo.demo,
+    demo,
     watch.watch,
     classify.classify,
     record.record,

@@ -13,11 +13,11 @@ from typer import Argument, Context
 from dronewatch.cli import options
 from dronewatch.cli.listing import print_rows
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, names_a_radio
-from dronewatch.defaults import SETTLE_TIME
+from dronewatch.core.defaults import SETTLE_TIME
 from dronewatch.errors import DronewatchError
 
 if TYPE_CHECKING:
-    from dronewatch.model import Model
+    from dronewatch.recognition.model import Model
 
 BACKGROUND_SECONDS = 180.0
 
@@ -30,7 +30,7 @@ def classes(context: Context, site: options.SiteArgument) -> None:
     """List a site's classes, or change them. A running `watch` follows at its next frame."""
     context.obj = site
     if context.invoked_subcommand is None:
-        from dronewatch.model import Model
+        from dronewatch.recognition.model import Model
         from dronewatch.site import model_folder
 
         model = Model.load(model_folder(site))
@@ -41,7 +41,7 @@ def classes(context: Context, site: options.SiteArgument) -> None:
 @app.command()
 def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAME")]) -> None:
     """Name a class. An unreviewed one becomes a drone's link."""
-    from dronewatch.learning import editing
+    from dronewatch.recognition import editing
 
     def named(model: "Model", number: int) -> "Model":
         kind = "ambient" if model.classes[number].kind == "ambient" else "drone"
@@ -53,7 +53,7 @@ def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAM
 @app.command()
 def merge(context: Context, old: Class, into: Annotated[str, Argument(metavar="INTO")]) -> None:
     """Make one class part of another, such as an aircraft's video and its control."""
-    from dronewatch.learning import editing
+    from dronewatch.recognition import editing
 
     def merged(model: "Model", number: int) -> "Model":
         return editing.merged(model, number, editing.find_class(model, into))
@@ -64,7 +64,7 @@ def merge(context: Context, old: Class, into: Annotated[str, Argument(metavar="I
 @app.command()
 def ambient(context: Context, old: Class) -> None:
     """Mark a class as ambient traffic, which raises no event."""
-    from dronewatch.learning import editing
+    from dronewatch.recognition import editing
 
     _edit(
         context.obj, old, partial(editing.relabelled, kind="ambient"), f"Marked {old} as ambient."
@@ -74,7 +74,7 @@ def ambient(context: Context, old: Class) -> None:
 @app.command()
 def drone(context: Context, old: Class) -> None:
     """Mark a class as a drone's link, which raises events."""
-    from dronewatch.learning import editing
+    from dronewatch.recognition import editing
 
     _edit(context.obj, old, partial(editing.relabelled, kind="drone"), f"Marked {old} as a drone.")
 
@@ -82,7 +82,7 @@ def drone(context: Context, old: Class) -> None:
 @app.command()
 def remove(context: Context, old: Class) -> None:
     """Forget a class. Its link becomes unknown, and can be discovered again."""
-    from dronewatch.learning import editing
+    from dronewatch.recognition import editing
 
     _edit(context.obj, old, editing.removed, f"Removed {old}.")
 
@@ -99,15 +99,15 @@ def add(
     channel: options.Channel = None,
 ) -> None:
     """Add a class from recordings of it."""
+    from dronewatch.discovery.enrolment import enrol
     from dronewatch.frames.reading import read_all
-    from dronewatch.learning.teaching import teach
-    from dronewatch.model import read_manifest
+    from dronewatch.recognition.model import read_manifest
     from dronewatch.recordings import Hints
     from dronewatch.site import Site, starting_model
 
     geometry = read_manifest(starting_model(model, context.obj)).geometry
     frames = read_all(inputs, geometry, Hints(rate, freq, format, channel))
-    teach(Site.open_or_start(context.obj, model), label, itertools.chain(*frames))
+    enrol(Site.open_or_start(context.obj, model), label, itertools.chain(*frames))
 
 
 @app.command()
@@ -130,9 +130,9 @@ def background(
     settle_time: options.SettleTime = SETTLE_TIME,
 ) -> None:
     """Learn the site's own traffic from a radio or from recordings, while no drone is there."""
+    from dronewatch.discovery.background import Survey
     from dronewatch.frames.reading import first_seconds, read_all
-    from dronewatch.learning.background import Survey
-    from dronewatch.model import Model
+    from dronewatch.recognition.model import Model
     from dronewatch.recordings import Hints
     from dronewatch.site import Site, starting_model
 
@@ -158,11 +158,11 @@ def background(
             survey.hear(views, loaded.embed(views))
     if not survey.frames:
         raise DronewatchError("The input was shorter than a frame. Give a few minutes of signal.")
-    survey.teach(site)
+    survey.enrol(site)
 
 
 def _edit(folder: Path, name: str, edit: Callable[["Model", int], "Model"], change: str) -> None:
-    from dronewatch.learning.editing import find_class
+    from dronewatch.recognition.editing import find_class
     from dronewatch.site import Site
 
     site = Site(folder)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dronewatch.cli.options import Channel, Format, Freq, ModelOption, Provider, Rate, SiteOption
-from dronewatch.defaults import CPU
+from dronewatch.core.defaults import CPU
 
 log = logging.getLogger(__name__)
 
@@ -29,15 +29,15 @@ def classify(
     channel: Channel = None,
 ) -> None:
     """Say what is in each frame of some files, without GNU Radio. It never learns."""
-    from dronewatch import records
+    from dronewatch.core.parallel import spread
     from dronewatch.frames.frame import Frame
     from dronewatch.frames.reading import read_all
-    from dronewatch.lines import json_line, readable_line
-    from dronewatch.model import Model
-    from dronewatch.networks import provider_named
+    from dronewatch.outputs.text import json_line, readable_line
+    from dronewatch.recognition import pipeline
+    from dronewatch.recognition.model import Model
+    from dronewatch.recognition.networks import provider_named
     from dronewatch.recordings import Hints
     from dronewatch.site import Site, starting_model
-    from dronewatch.spreading import spread
 
     is_on_cpu = provider_named(provider) == provider_named(CPU)
     loaded = Model.load(starting_model(model, site), provider)
@@ -45,8 +45,8 @@ def classify(
     pool = Site.open_or_start(site, model) if site else None
     line = readable_line if sys.stdout.isatty() else json_line
 
-    def answer(frame: Frame) -> tuple[str, list[records.Unknown]]:
-        record, unknowns = records.classify(frame, loaded)
+    def answer(frame: Frame) -> tuple[str, list[pipeline.Unknown]]:
+        record, unknowns = pipeline.classify(frame, loaded)
         return line(record), unknowns if pool else []
 
     jobs = [map(answer, frames) for frames in files]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dronewatch.cli import options
-from dronewatch.defaults import ACCEPT, Recipe
+from dronewatch.core.defaults import ACCEPT, Recipe
 from dronewatch.errors import DronewatchError
 
 TRAINING_ONLY = "unknown out recipe accept seed steps fft average rows"
@@ -54,12 +54,12 @@ def evaluate(
     from rich.console import Console
 
     from dronewatch.evaluation import splits
-    from dronewatch.evaluation.figures import sum_up
-    from dronewatch.evaluation.marking import mark_clips
-    from dronewatch.evaluation.report import page, tables
+    from dronewatch.evaluation.metrics import summarise
+    from dronewatch.evaluation.scoring import score_clips
     from dronewatch.frames.frame import as_text
-    from dronewatch.model import Model
+    from dronewatch.recognition.model import Model
     from dronewatch.recordings import Hints
+    from dronewatch.reports.evaluation import page, tables
     from dronewatch.site import model_folder
     from dronewatch.training.dataset import clips_for
     from dronewatch.training.job import Job, check_out
@@ -97,11 +97,11 @@ def evaluate(
         with tempfile.TemporaryDirectory() as scratch:
             job = Job(dataset, split.train, ambient or [], sizes, hints, settings)
             loaded = job.run(out or Path(scratch), test)
-    marks = list(mark_clips(clips_for(test, loaded.geometry, hints), loaded))
+    marks = list(score_clips(clips_for(test, loaded.geometry, hints), loaded))
     if not marks:
         raise DronewatchError("No test recording is as long as a frame. Give longer ones.")
 
-    figures = sum_up(marks)
+    figures = summarise(marks)
     if as_json or not sys.stdout.isatty():
         print(figures.model_dump_json(), flush=True)
     Console(stderr=as_json or not sys.stdout.isatty()).print(*tables(figures))

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from dronewatch.cli.options import LEARNING, MinSize, SiteArgument, TuneSeconds
-from dronewatch.defaults import MIN_CLUSTER, Budget
+from dronewatch.core.defaults import MIN_CLUSTER, Budget
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +30,8 @@ def learn(
     ] = USUAL.total_max,
 ) -> None:
     """Cluster a site's unknowns, and learn each cluster as a new class."""
-    from dronewatch.learning.discovery import discover
-    from dronewatch.learning.replay import tune
+    from dronewatch.discovery.new_classes import discover
+    from dronewatch.discovery.replay import tune
     from dronewatch.site import Site
     from dronewatch.training.settings import has_pytorch
 

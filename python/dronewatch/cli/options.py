@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dronewatch.defaults import Recipe
+from dronewatch.core.defaults import Recipe
 
 INPUT = "What an input does not say"
 

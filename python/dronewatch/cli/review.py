@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from dronewatch.cli.options import SiteArgument
-from dronewatch.defaults import MIN_CLUSTER
+from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def review(
     ] = MIN_CLUSTER // 2,
 ) -> None:
     """Write an HTML page of what a site has discovered, to name, merge or remove each class."""
-    from dronewatch.review.page import page
+    from dronewatch.reports.review.page import page
     from dronewatch.site import Site
 
     opened = Site(site)

@@ -17,9 +17,9 @@ def starter(
     force: options.Force = False,
 ) -> None:
     """Make a model like the starter for another sample rate, from simulation. It takes minutes."""
-    from dronewatch.model import STARTER, Model
+    from dronewatch.recognition.model import STARTER, Model
     from dronewatch.training.job import check_out
-    from dronewatch.training.simulated import train_on_simulation
+    from dronewatch.training.starter import train_on_simulation
 
     check_out(out, force)
     train_on_simulation(rate, frames, Model.load(STARTER).networks).save(out, replace=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dronewatch.cli import options
-from dronewatch.defaults import ACCEPT, Recipe
+from dronewatch.core.defaults import ACCEPT, Recipe
 
 
 def train(

@@ -12,7 +12,7 @@ from typer import Option
 from dronewatch.cli import options, outputs
 from dronewatch.cli.options import EVENTS
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
-from dronewatch.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def watch(
     from gnuradio.dronewatch.headless import Flowgraph
 
     from dronewatch.frames.reading import expand_folders, open_checked
-    from dronewatch.model import read_manifest
+    from dronewatch.recognition.model import read_manifest
     from dronewatch.recordings import Hints
     from dronewatch.site import starting_model
 

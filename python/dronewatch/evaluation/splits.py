@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dronewatch.errors import DronewatchError
-from dronewatch.model import Model
+from dronewatch.recognition.model import Model
 from dronewatch.recordings import Hints
 from dronewatch.training.dataset import digest
 from dronewatch.training.labels import (

@@ -11,7 +11,7 @@ from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame, Origin, as_text
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import MAX_SIDE, MIN_SIDE, Geometry
-from dronewatch.frames.pictures import levels_from_image
+from dronewatch.frames.images import levels_from_image
 from dronewatch.recordings import Hints, Recording, find_recordings, open_recording
 
 log = logging.getLogger(__name__)

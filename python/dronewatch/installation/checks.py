@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from dronewatch import shipped
+from dronewatch.core import paths
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import companion
 from dronewatch.installation.interpreter import Failure, Interpreter
@@ -47,9 +47,9 @@ def packages() -> str:
 
 
 def starter_model() -> str:
-    folder = shipped.MODELS / "starter"
+    folder = paths.MODELS / "starter"
     try:
-        from dronewatch.model import Model
+        from dronewatch.recognition.model import Model
 
         Model.load(folder)
     except ImportError as error:

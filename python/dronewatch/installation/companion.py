@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from dronewatch import shipped
+from dronewatch.core import paths
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import bridge
 from dronewatch.installation.interpreter import Failure, Interpreter
@@ -154,4 +154,4 @@ def find_program() -> Path | None:
 
 
 def _block_files() -> list[Path]:
-    return sorted(shipped.GRC_BLOCKS.glob("dronewatch*.yml"))
+    return sorted(paths.GRC_BLOCKS.glob("dronewatch*.yml"))

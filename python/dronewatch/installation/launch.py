@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from dronewatch import shipped
+from dronewatch.core import paths
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import bridge, checks
 from dronewatch.installation.companion import NOT_INSTALLED, Companion
@@ -19,7 +19,7 @@ def open_companion(flowgraph: Path | None) -> NoReturn:
     if not program.exists():
         raise DronewatchError(NOT_INSTALLED)
     if not Companion.run_by(Interpreter()).shows_blocks():
-        _prepend("GRC_BLOCKS_PATH", shipped.GRC_BLOCKS)
+        _prepend("GRC_BLOCKS_PATH", paths.GRC_BLOCKS)
     _prepend("PYTHONPATH", bridge.PACKAGES)
     arguments = [program, flowgraph] if flowgraph else [program]
     os.execv(sys.executable, (sys.executable, *arguments))

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dronewatch.networks import LEARNED
 from dronewatch.neural.export import to_onnx
+from dronewatch.recognition.networks import LEARNED
 from dronewatch.separation.views import (
     HOP,
     RHYTHM,

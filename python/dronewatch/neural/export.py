@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from dronewatch.errors import DronewatchError
-from dronewatch.model import pack
+from dronewatch.recognition.model import pack
 
 
 def to_onnx(network: nn.Module, example: Tensor, other: Tensor) -> bytes:

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from dronewatch.progress import shown
+from dronewatch.core.progress import shown
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30
 
 
-class Course(NamedTuple):
+class Schedule(NamedTuple):
     steps: int
     rate: float
     # A rate that rises and falls, with weight decay and clipping. Otherwise plain Adam.
@@ -32,7 +32,7 @@ def fit(
     network: nn.Module,
     loss_of: Callable[[Any, Tensor, Tensor], Tensor],
     batch_at: Callable[[int], tuple[Tensor, Tensor]],
-    course: Course,
+    schedule: Schedule,
     checkpoint: Path | None,
 ) -> int:
     """Train in place, on a GPU if there is one, and return the number of steps.
@@ -40,10 +40,10 @@ def fit(
     Goes on from the checkpoint if it exists.
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network.to(device).train(not course.keeps_norms)
+    network.to(device).train(not schedule.keeps_norms)
     torch.set_flush_denormal(True)  # a sharp softmax makes many, and they are slow
     optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=0.03 * course.annealed, fused=True
+        network.parameters(), weight_decay=0.03 * schedule.annealed, fused=True
     )
     done = 0
     if checkpoint and checkpoint.exists():
@@ -51,14 +51,14 @@ def fit(
         network.load_state_dict(state["network"])
         optimiser.load_state_dict(state["optimiser"])
         done = state["done"]
-        log.info("Going on from step %d of %d.", done, course.steps)
-    half_precision, saved = course.half_precision and _has_bfloat16(device), monotonic()
+        log.info("Going on from step %d of %d.", done, schedule.steps)
+    half_precision, saved = schedule.half_precision and _has_bfloat16(device), monotonic()
     began, doing = (
         process_time(),
         f"Training the {checkpoint.stem}" if checkpoint else "Fine-tuning",
     )
-    for step in shown(range(done, course.steps), doing):
-        share = max((step + 0.5) / course.steps, (process_time() - began) / course.seconds)
+    for step in shown(range(done, schedule.steps), doing):
+        share = max((step + 0.5) / schedule.steps, (process_time() - began) / schedule.seconds)
         if share >= 1:
             break
         inputs, targets = batch_at(step)
@@ -66,13 +66,13 @@ def fit(
             loss = loss_of(network, inputs.to(device), targets.to(device))
         optimiser.zero_grad()
         loss.backward()
-        optimiser.param_groups[0]["lr"] = course.rate
-        if course.annealed:
+        optimiser.param_groups[0]["lr"] = schedule.rate
+        if schedule.annealed:
             nn.utils.clip_grad_norm_(network.parameters(), 2.0)
             optimiser.param_groups[0]["lr"] *= min(share / 0.05, (1 - share) / 0.95)
         optimiser.step()
         done = step + 1
-        if checkpoint and (monotonic() - saved > CHECKPOINT_SECONDS or done == course.steps):
+        if checkpoint and (monotonic() - saved > CHECKPOINT_SECONDS or done == schedule.steps):
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
             torch.save(state | {"done": done}, unfinished := checkpoint.with_suffix(".part"))
             unfinished.replace(checkpoint)

@@ -8,10 +8,10 @@ from pathlib import Path
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import as_text
 from dronewatch.outputs.viewable import ViewableSamples
+from dronewatch.recognition.pipeline import Record
 from dronewatch.recordings import Recording
 from dronewatch.recordings.sigmf_reader import DATA, META
 from dronewatch.recordings.sigmf_writer import burst_annotations, write_metadata
-from dronewatch.records import Record
 
 NOTHING_TO_ANNOTATE = (
     "A radio or a pipe leaves no samples to annotate. Record first and watch the recording, or"

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from dronewatch.errors import DronewatchError
-from dronewatch.records import Record
+from dronewatch.recognition.pipeline import Record
 
 # A sensor's detection at configured coordinates. An aircraft's type would claim to locate it.
 TYPE, HOW = "b-d", "m-c"

@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from dronewatch.errors import DronewatchError
-from dronewatch.lines import json_line
 from dronewatch.outputs.endpoint import TIMEOUT, Endpoint
 from dronewatch.outputs.outbox import Refused
-from dronewatch.records import Record
+from dronewatch.outputs.text import json_line
+from dronewatch.recognition.pipeline import Record
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 PASSWORD_VARIABLE = "DRONEWATCH_MQTT_PASSWORD"

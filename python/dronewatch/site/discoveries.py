@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dronewatch.records import Record
+from dronewatch.recognition.pipeline import Record
 from dronewatch.site.database import Database
 
 KEPT = 1000

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from dronewatch.errors import DronewatchError
-from dronewatch.model import DRAFT, STARTER, Model, read_manifest
-from dronewatch.records import Unknown
+from dronewatch.recognition.model import DRAFT, STARTER, Model, read_manifest
+from dronewatch.recognition.pipeline import Unknown
 from dronewatch.site.database import Database, create
 from dronewatch.site.discoveries import Discoveries
 from dronewatch.site.pool import Pool

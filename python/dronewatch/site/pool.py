@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronewatch.crowding import keep_fairly
-from dronewatch.gate import Embeddings, Numbers
-from dronewatch.model import Model
-from dronewatch.records import Record, Unknown
+from dronewatch.recognition.gates.neighbour import Embeddings, Numbers
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import Record, Unknown
+from dronewatch.recognition.thinning import thin_by_density
 from dronewatch.separation.views import deflate
 from dronewatch.site.database import Database
 
@@ -70,7 +70,7 @@ class Pool:
                 db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         if rows and len(self) > CAP:
             ids, _, embeddings, *_ = self.read(model)
-            self.remove(np.delete(ids, keep_fairly(embeddings, CAP * 9 // 10, model.gate)))
+            self.remove(np.delete(ids, thin_by_density(embeddings, CAP * 9 // 10, model.gate)))
 
     def read(self, model: Model) -> Pooled:
         """As this model embeds them. Those of another encoder are embedded again first."""

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
-from dronewatch.gate import Embeddings, Numbers, thin
-from dronewatch.networks import LEARNED
-from dronewatch.training.listening import Sightings
+from dronewatch.recognition.gates.neighbour import Embeddings, Numbers, sample_evenly
+from dronewatch.recognition.networks import LEARNED
+from dronewatch.training.extraction import EmitterTable
 
 UNCLEAR = -1
 NEIGHBOURS = 16
@@ -25,7 +25,7 @@ REACH = 0.5
 
 
 def attribute(
-    embeddings: Embeddings, seen: Sightings, background: int, familiar: NDArray[np.bool_]
+    embeddings: Embeddings, seen: EmitterTable, background: int, familiar: NDArray[np.bool_]
 ) -> Numbers:
     """Each emitter's class: its label, `background`, or UNCLEAR.
 
@@ -59,7 +59,7 @@ def attribute(
 
 
 def _neighbourhood_traffic(
-    seen: Sightings, classes: Numbers, familiar: NDArray[np.bool_]
+    seen: EmitterTable, classes: Numbers, familiar: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
     """A place's Wi-Fi can be under one label alone. But a class with nothing else is that link."""
 
@@ -73,13 +73,16 @@ def _neighbourhood_traffic(
 
 
 def _lookalikes(
-    embeddings: Embeddings, seen: Sightings
+    embeddings: Embeddings, seen: EmitterTable
 ) -> tuple[Numbers, NDArray[np.float64], NDArray[np.bool_]]:
     """Each emitter's neighbours in other folds, their weights, and whether all are far off."""
     shape = (len(seen.labels), NEIGHBOURS)
     neighbours, distances = np.zeros(shape, np.int64), np.full(shape, 1e3)
     for fold in np.unique(seen.folds):
-        inside, others = seen.folds == fold, thin(np.flatnonzero(seen.folds != fold), MAX_COMPARED)
+        inside, others = (
+            seen.folds == fold,
+            sample_evenly(np.flatnonzero(seen.folds != fold), MAX_COMPARED),
+        )
         if count := min(NEIGHBOURS, len(others)):
             search = NearestNeighbors(n_neighbors=count).fit(embeddings[others])
             distances[inside, :count], found = search.kneighbors(embeddings[inside])

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
-from dronewatch.frames.pictures import guess_average
+from dronewatch.frames.images import guess_average
 from dronewatch.frames.reading import (
     is_spectrogram,
     load_image,
@@ -20,10 +20,10 @@ from dronewatch.frames.reading import (
     recording_frames,
     warn_if_short,
 )
-from dronewatch.gate import thin
+from dronewatch.recognition.gates.neighbour import sample_evenly
 from dronewatch.recordings import Hints, Recording, open_recording
+from dronewatch.training.augmentation import retuned
 from dronewatch.training.labels import Labelled, Labels
-from dronewatch.training.retuning import retuned
 
 # A class with fewer frames than this is also read at these offsets, in bins.
 SCARCE = 100
@@ -47,7 +47,7 @@ def open_clips(
         rows, columns = load_image(sources[0]).shape
         if (sizes.get("rows", rows), sizes.get("fft", columns)) != (rows, columns):
             raise DronewatchError("A .npy file has its own size. Drop --fft and --rows.")
-        average = guess_average(map(load_image, thin(np.array(sources), 40).tolist()))
+        average = guess_average(map(load_image, sample_evenly(np.array(sources), 40).tolist()))
         geometry = _geometry({"average": average, "fft": columns, "rows": rows} | sizes, None)
         return clips_for(items, geometry, hints), geometry
 

@@ -6,24 +6,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dronewatch.defaults import Recipe
+from dronewatch.core.defaults import Recipe
+from dronewatch.core.progress import shown
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import as_text
-from dronewatch.model import STARTER, Model, Training, read_manifest
-from dronewatch.progress import shown
+from dronewatch.recognition.model import STARTER, Model, Training, read_manifest
 from dronewatch.recordings import Hints
 from dronewatch.site import is_site
+from dronewatch.training.cache import CACHE_FOLDER, open_cache
 from dronewatch.training.dataset import clips_for, digest, fingerprint, open_clips
 from dronewatch.training.labels import BACKGROUND, Labelled, relabelled
 from dronewatch.training.settings import Settings
-from dronewatch.training.trainer import train_model
-from dronewatch.training.workshop import WORKSHOP, open_workshop
+from dronewatch.training.trainers.default import train_model
 
 log = logging.getLogger(__name__)
 
 
 def check_out(out: Path, force: bool) -> None:
-    if out.is_dir() and {path.name for path in out.iterdir()} <= {WORKSHOP, "lost+found"}:
+    if out.is_dir() and {path.name for path in out.iterdir()} <= {CACHE_FOLDER, "lost+found"}:
         return
     if out.exists() and not (out / "gate.npz").is_file():
         raise DronewatchError(f"{out} exists and is not a model. Give --out a new or empty folder.")
@@ -53,12 +53,12 @@ class Job:
         job = fingerprint(items), geometry, settings, self.hints, read_manifest(STARTER).sha256
         training = Training(files=[digest(item.path) for item in items], ambient=self.ambient)
         starter, data = Model.load(STARTER), f"the data set {as_text(self.dataset.resolve().name)}"
-        with _made_unless_unused(out), open_workshop(out / WORKSHOP, repr(job)) as workshop:
-            if workshop.clips:
-                log.info("Going on from an earlier run, which read %d clips.", workshop.clips)
+        with _made_unless_unused(out), open_cache(out / CACHE_FOLDER, repr(job)) as cache:
+            if cache.clips:
+                log.info("Going on from an earlier run, which read %d clips.", cache.clips)
             reading = shown(clips, "Reading")
             model = train_model(
-                reading, geometry, starter.networks, settings, workshop, data, starter.is_ambient
+                reading, geometry, starter.networks, settings, cache, data, starter.is_ambient
             )
             model = replace(model, training=training)
             model.save(out, replace=True)

@@ -11,11 +11,11 @@ import numpy as np
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Origin, as_text
 from dronewatch.frames.reading import find_inputs, is_spectrogram
-from dronewatch.model import MANIFEST
+from dronewatch.recognition.model import MANIFEST
 from dronewatch.recordings import Annotation, Hints, open_recording
-from dronewatch.separation.separator import Emitters
+from dronewatch.separation.burst_separator import Emitters
 from dronewatch.site.folder import DATABASE
-from dronewatch.training.workshop import WORKSHOP
+from dronewatch.training.cache import CACHE_FOLDER
 
 BACKGROUND = "background"
 # An annotation with this label keeps every frame that it touches out of training.
@@ -108,7 +108,7 @@ def _find_files(dataset: Path) -> list[Path]:
         )
     used = {path.relative_to(dataset).parts[0] for path in paths}
     for folder in sorted(dataset.iterdir()):
-        ours = any((folder / name).exists() for name in (MANIFEST, WORKSHOP, DATABASE))
+        ours = any((folder / name).exists() for name in (MANIFEST, CACHE_FOLDER, DATABASE))
         passed_over = ours or folder.name in used or folder.name.startswith((".", "__"))
         if folder.is_dir() and not passed_over:
             raise DronewatchError(f"{folder} holds no recordings. Add some, or remove the folder.")

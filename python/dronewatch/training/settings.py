@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from dronewatch.defaults import ACCEPT, Recipe
+from dronewatch.core.defaults import ACCEPT, Recipe
 from dronewatch.errors import DronewatchError
 
 

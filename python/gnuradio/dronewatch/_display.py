@@ -3,7 +3,7 @@ from typing import Any
 
 from gnuradio import gr
 from gnuradio.dronewatch._base import MessageBlock
-from gnuradio.dronewatch._board import Board
+from gnuradio.dronewatch._display_state import DisplayState
 
 from dronewatch.errors import DronewatchError
 
@@ -33,7 +33,7 @@ class display(gr.hier_block2):
 
     def __init__(self, hold: float = 1.0) -> None:
         super().__init__("dronewatch_display", gr.io_signature(0, 0, 0), gr.io_signature(0, 0, 0))
-        board = Board(hold)
+        board = DisplayState(hold)
         self.widget = _make_panel(board)
         self._inboxes = {
             "pictures": Inbox("pictures", "framer", board.add_picture),
@@ -51,7 +51,7 @@ class display(gr.hier_block2):
         return next((inbox.error for inbox in self._inboxes.values() if inbox.error), None)
 
 
-def _make_panel(board: Board) -> Any:
+def _make_panel(board: DisplayState) -> Any:
     """Qt is imported only now, because a sensor with no screen may not have it."""
     try:
         from PyQt5.QtWidgets import QApplication

@@ -3,9 +3,9 @@ import pmt
 from gnuradio.dronewatch._models import CurrentModel
 from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack, unpack
 
-from dronewatch.defaults import CPU
+from dronewatch.core.defaults import CPU
 from dronewatch.errors import DronewatchError
-from dronewatch.separation.separator import Emitters
+from dronewatch.separation.burst_separator import Emitters
 
 
 class encoder(PacketWriter):

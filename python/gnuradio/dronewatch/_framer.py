@@ -9,15 +9,15 @@ from gnuradio.dronewatch._messages import picture_to_pdu, to_pmt
 from gnuradio.dronewatch._packets import Packet, PacketWriter
 from gnuradio.dronewatch._tags import TagFollower, read_tags
 
-from dronewatch.defaults import SETTLE_TIME
+from dronewatch.core.defaults import SETTLE_TIME
 from dronewatch.errors import DronewatchError
+from dronewatch.events.status import Meter
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.spectrogram import Spectrogram
-from dronewatch.model import read_manifest
+from dronewatch.outputs.snapshots import Snapshots
+from dronewatch.recognition.model import read_manifest
 from dronewatch.site import Site, is_site, model_folder
-from dronewatch.snapshots import Snapshots
-from dronewatch.status import Meter
 
 STATUS, PICTURES = pmt.intern("status"), pmt.intern("pictures")
 QUEUED_FRAMES = 8

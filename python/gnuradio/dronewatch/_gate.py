@@ -8,12 +8,12 @@ from gnuradio.dronewatch._messages import from_pmt, record_to_pmt, unknown_to_pd
 from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, unpack
 
+from dronewatch.discovery.background import Survey
 from dronewatch.frames.frame import Origin
-from dronewatch.gate import Embeddings
-from dronewatch.learning.background import Survey
-from dronewatch.model import Model
-from dronewatch.records import judge
-from dronewatch.separation.separator import Emitters
+from dronewatch.recognition.gates.neighbour import Embeddings
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import judge
+from dronewatch.separation.burst_separator import Emitters
 
 DETECTIONS, UNKNOWN = pmt.intern("detections"), pmt.intern("unknown")
 

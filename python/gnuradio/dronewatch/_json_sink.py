@@ -1,9 +1,9 @@
 from gnuradio.dronewatch._outbox_sink import OutboxSink
 from gnuradio.dronewatch._status_line import ERASE
 
-from dronewatch.lines import json_line, readable_line
 from dronewatch.outputs.line_file import LineFile
-from dronewatch.records import Record
+from dronewatch.outputs.text import json_line, readable_line
+from dronewatch.recognition.pipeline import Record
 
 
 class json_sink(OutboxSink):

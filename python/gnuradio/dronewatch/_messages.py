@@ -13,7 +13,7 @@ import pmt
 from numpy.typing import NDArray
 
 from dronewatch.frames.frame import Frame
-from dronewatch.records import Record, Unknown
+from dronewatch.recognition.pipeline import Record, Unknown
 
 # How PMT serialises a vector of bytes. Going this way is forty times faster than `to_pmt`.
 _U8_VECTOR = struct.Struct(">2sI2s")

@@ -4,9 +4,9 @@ import functools
 import gc
 from pathlib import Path
 
-from dronewatch.defaults import CPU
-from dronewatch.model import Model, read_manifest
-from dronewatch.networks import provider_named
+from dronewatch.core.defaults import CPU
+from dronewatch.recognition.model import Model, read_manifest
+from dronewatch.recognition.networks import provider_named
 from dronewatch.site import Site, is_site, model_folder
 
 

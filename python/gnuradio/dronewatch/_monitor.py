@@ -5,9 +5,9 @@ from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._framer import framer, item_type
 from gnuradio.dronewatch._tracker import tracker
 
-from dronewatch.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
-from dronewatch.snapshots import Snapshots
+from dronewatch.outputs.snapshots import Snapshots
 
 
 class monitor(gr.hier_block2):

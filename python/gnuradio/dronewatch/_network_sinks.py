@@ -3,7 +3,7 @@ from gnuradio.dronewatch._outbox_sink import OutboxSink
 from dronewatch.outputs.cot import Markers, Position
 from dronewatch.outputs.mqtt import Broker
 from dronewatch.outputs.tak import tak_receiver
-from dronewatch.records import Record
+from dronewatch.recognition.pipeline import Record
 
 
 class mqtt_sink(OutboxSink):

@@ -4,7 +4,7 @@ from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt
 
 from dronewatch.outputs.outbox import Outbox, Receiver
-from dronewatch.records import Record
+from dronewatch.recognition.pipeline import Record
 
 # Seconds for the last messages. A command that is interrupted waits one second for its blocks.
 FLUSH_AT_END, FLUSH_AT_STOP = 3.0, 0.5

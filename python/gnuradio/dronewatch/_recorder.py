@@ -8,10 +8,10 @@ from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._framer import item_type
 from gnuradio.dronewatch._tags import TagFollower, read_tags
 
+from dronewatch.events.status import Meter
 from dronewatch.frames.framer import Run
 from dronewatch.recordings import Annotation, Capture
 from dronewatch.recordings.sigmf_writer import DATATYPES, annotation_fields, write_metadata
-from dronewatch.status import Meter
 
 
 class Recorder(Block):

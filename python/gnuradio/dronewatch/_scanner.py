@@ -4,9 +4,9 @@ import pmt
 from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt, to_pmt
 
-from dronewatch.bands import parse_bands
+from dronewatch.core.bands import parse_bands
 from dronewatch.errors import DronewatchError
-from dronewatch.scanning import Scan
+from dronewatch.events.scanning import Scan
 
 COMMAND = pmt.intern("command")
 

@@ -3,10 +3,10 @@ import pmt
 from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack
 
-from dronewatch.defaults import CPU
+from dronewatch.core.defaults import CPU
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.noise import Levels
-from dronewatch.model import Model
+from dronewatch.recognition.model import Model
 from dronewatch.site import model_folder
 
 RATE = pmt.intern("rate_hz")

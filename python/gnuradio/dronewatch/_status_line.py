@@ -5,7 +5,7 @@ from typing import Any
 from gnuradio.dronewatch._base import MessageBlock, log
 from gnuradio.dronewatch._messages import record_from_pmt
 
-from dronewatch.lines import readable_line
+from dronewatch.outputs.text import readable_line
 
 # In a log, in seconds: sooner when frames or samples are being lost.
 EVERY, EVERY_WHILE_LOSING = 60, 10

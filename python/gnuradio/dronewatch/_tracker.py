@@ -4,10 +4,10 @@ import pmt
 from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt, to_pmt
 
-from dronewatch.bands import parse_bands
-from dronewatch.records import Record
-from dronewatch.snapshots import Snapshots
-from dronewatch.tracking import GONE_AFTER, Heard, Tracker
+from dronewatch.core.bands import parse_bands
+from dronewatch.events.tracker import GONE_AFTER, Heard, Tracker
+from dronewatch.outputs.snapshots import Snapshots
+from dronewatch.recognition.pipeline import Record
 
 EVENTS = pmt.intern("events")
 

@@ -1,6 +1,6 @@
 """The links that are on the air now."""
 
-from gnuradio.dronewatch._board import Event
+from gnuradio.dronewatch._display_state import Event
 from gnuradio.dronewatch._widgets.style import Colours, class_name, clock
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem

@@ -2,7 +2,7 @@
 
 import time
 
-from gnuradio.dronewatch._board import Board
+from gnuradio.dronewatch._display_state import DisplayState
 from gnuradio.dronewatch._widgets.event_list import EventList
 from gnuradio.dronewatch._widgets.style import BACKGROUND, FAINT_TEXT, RULE, TEXT, Colours
 from gnuradio.dronewatch._widgets.waterfall import Waterfall
@@ -25,9 +25,9 @@ STYLE_SHEET = f"""
 
 
 class Panel(QFrame):
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: DisplayState) -> None:
         super().__init__()
-        self._board = board
+        self._display_state = board
         colours = Colours()
         self.waterfall, self.events, self.status = Waterfall(colours), EventList(colours), QLabel()
         self.status.setTextFormat(Qt.TextFormat.PlainText)
@@ -51,6 +51,6 @@ class Panel(QFrame):
             window.resize(window.size().expandedTo(self.sizeHint()))
 
     def refresh(self) -> None:
-        self.waterfall.show_scene(self._board.scene_at(time.monotonic()))
-        self.events.show_events(self._board.events())
-        self.status.setText(self._board.status)
+        self.waterfall.show_scene(self._display_state.scene_at(time.monotonic()))
+        self.events.show_events(self._display_state.events())
+        self.status.setText(self._display_state.status)

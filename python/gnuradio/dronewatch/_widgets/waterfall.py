@@ -3,7 +3,7 @@
 from itertools import chain
 
 from gnuradio.dronewatch._messages import picture_from_pdu
-from gnuradio.dronewatch._scenes import Box, Scene
+from gnuradio.dronewatch._playlist import Box, Scene
 from gnuradio.dronewatch._widgets.axes import CENTRED, draw_axes, margins
 from gnuradio.dronewatch._widgets.captions import find_place
 from gnuradio.dronewatch._widgets.picture import to_image

@@ -1,0 +1,10 @@
+"""Where the files that come with the package are."""
+
+from pathlib import Path
+
+# In a checkout `share` holds links to the top-level folders. Installing copies what they point to.
+_SHARE = Path(__file__).parents[1] / "share"
+
+MODELS = (_SHARE / "models").resolve()
+GRC_BLOCKS = (_SHARE / "grc").resolve()
+EXAMPLES = (_SHARE / "examples").resolve()

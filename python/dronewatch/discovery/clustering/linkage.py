@@ -1,0 +1,145 @@
+"""Find new links among the unknowns.
+
+The gate's own threshold is the ruler, so one link can be one cluster, and strays are none.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial import distance
+
+from dronewatch.recognition.gates.neighbour import Embeddings, Numbers, sample_evenly
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import UNNAMED_HOST
+from dronewatch.recognition.thinning import nearest_squares, thin_by_density
+from dronewatch.site.pool import ANOTHER_INPUT, Pooled
+
+# Linkage needs memory for every pair. The rest of a larger pool follows its nearest neighbour.
+MAX_CLUSTERED = 4000
+# A cluster is judged on so many members, or a large one would seem tighter than a small one.
+PANEL = 40
+# Distances are in thresholds of the gate. Members are this far apart on average, at most.
+SPAN = 2.0
+APART = 1.65  # two tight halves that are further apart than this are two links
+CUTS = np.arange(0.5, 4.01, 0.25)
+# A cluster that is nearer than this to a link, known or new, is its fringe.
+FRINGE = 1.2
+# Known traffic is spoilt in the same way now and then, and at one place that piles up. So a
+# cluster this near to something known must be heard more often than every so many frames.
+NEAR, SPORADIC = 1.5, 3
+# A member is stable if what is known lies this many times further off than its fellows.
+CONTRAST = 1.4
+STABLE = 0.5  # the share of such members that a cluster needs
+# A cluster is a by-product if this share of it comes and goes with something else.
+IN_STEP = 0.6
+
+
+class Cluster(NamedTuple):
+    members: Numbers
+    stability: float | None  # from 0 to 1
+    joins: int | None  # the class that it is more of, or None for a new one
+
+
+class Clustering(NamedTuple):
+    clusters: list[Cluster]  # those that were accepted, largest first
+    # The default: clusters of enough frames at each cut. The paper: the score at each k.
+    curve: list[tuple[float, float]]
+    chosen: float | None  # the cut, or k
+
+
+def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
+    if len(pool.ids) < 2:
+        return Clustering([], [], None)
+    points = model.gate.project(pool.embeddings) / model.gate.usual_threshold
+    sample = thin_by_density(pool.embeddings, MAX_CLUSTERED, model.gate)
+    tree = hierarchy.linkage(points[sample], "average")
+    leaders = nearest_squares(points, points[sample])[0]
+
+    def groups(cut: float) -> list[Numbers]:
+        numbers = hierarchy.fcluster(tree, cut, "distance")[leaders]
+        large = [one for one, size in Counter(numbers).most_common() if size >= min_size]
+        return [np.flatnonzero(numbers == one) for one in large]
+
+    accepted: list[Cluster] = []
+    parts = (part for group in groups(SPAN) for part in _parts(group, pool, points))
+    for new in filter(None, (_judged(one, pool, points, model, min_size) for one in parts)):
+        for place, larger in enumerate(accepted):
+            if _is_piece(new.members, larger.members, pool, points):
+                accepted[place] = larger._replace(members=np.union1d(larger.members, new.members))
+                break
+        else:
+            accepted.append(new)
+    curve = [(float(cut), float(len(groups(cut)))) for cut in CUTS]
+    return Clustering(accepted, curve, SPAN)
+
+
+def _parts(members: Numbers, pool: Pooled, points: Embeddings) -> list[Numbers]:
+    """Two tight links can lie within one span. A link's own modes are looser, or share frames."""
+    some = sample_evenly(members, 10 * PANEL)
+    halves = hierarchy.fcluster(hierarchy.linkage(points[some], "ward"), 2, "maxclust")
+    sides = some[halves == 1], some[halves == 2]
+    if (
+        min(map(len, sides)) < max(5, len(some) / 10)
+        or np.isin(*(pool.frames[one] for one in sides)).any()
+    ):
+        return [members]
+    to_first, to_second = (_spacing(points, members, side) for side in sides)
+    own, other = np.minimum(to_first, to_second), np.maximum(to_first, to_second)
+    parts = to_first < to_second, to_first >= to_second
+    if all(
+        one.any() and np.median(other[one]) > max(APART, 3 * np.median(own[one])) for one in parts
+    ):
+        return sorted((members[one] for one in parts), key=len, reverse=True)
+    return [members]
+
+
+def _judged(
+    members: Numbers, pool: Pooled, points: Embeddings, model: Model, min_size: int
+) -> Cluster | None:
+    """The cluster without its strays, if it is a new link or more of a discovered one."""
+    distances = model.gate.distances(pool.embeddings[members]) / model.gate.usual_threshold
+    gaps, spacing = distances.min(axis=1), _spacing(points, members, members)
+    kept, stability = members[spacing < gaps], float(np.mean(CONTRAST * spacing < gaps))
+    if stability < STABLE or len(np.unique(pool.frames[kept])) < min_size:
+        return None
+    if np.median(gaps) < NEAR and _is_sporadic(pool.moments[kept]):
+        return None
+    ((host, count),) = Counter(pool.hosts[members]).most_common(1)
+    labels, nearest = (
+        [link.label for link in model.classes],
+        np.bincount(distances.argmin(axis=1)).argmax(),
+    )
+    if host in labels and count > IN_STEP * len(members):
+        owner = labels.index(host)
+    elif np.median(gaps) < FRINGE and model.classes[nearest].kind != "ambient":
+        owner = int(nearest)
+    else:
+        return Cluster(kept, stability, None)
+    # A trained class is left as it was calibrated.
+    return Cluster(kept, stability, owner) if model.classes[owner].ids else None
+
+
+def _is_sporadic(moments: Numbers) -> bool:
+    """Recordings of a frame each cannot tell."""
+    steps = np.diff(np.unique(moments))
+    within = steps[steps < ANOTHER_INPUT // 2]
+    return len(within) > len(steps) / 2 and bool(np.median(within) > SPORADIC)
+
+
+def _is_piece(members: Numbers, larger: Numbers, pool: Pooled, points: Embeddings) -> bool:
+    """Whether it is the fringe of the larger, or the same transmission, such as a sideband."""
+    if np.median(_spacing(points, sample_evenly(members, PANEL), larger)) < FRINGE:
+        return True
+    shared = np.isin(pool.frames[members], pool.frames[larger]).mean()
+    in_step = max(np.mean(pool.hosts[one] == UNNAMED_HOST) for one in (members, larger))
+    return bool(shared > IN_STEP and in_step > IN_STEP)
+
+
+def _spacing(points: Embeddings, these: Numbers, members: Numbers) -> np.ndarray:
+    """How far each of these is from its nearest few on a panel of the members."""
+    panel = sample_evenly(members, PANEL)
+    distances = distance.cdist(points[these], points[panel])
+    distances[these[:, None] == panel] = np.inf
+    return np.sort(distances, axis=1)[:, : np.clip(len(panel) // 4, 1, 3)].mean(axis=1)

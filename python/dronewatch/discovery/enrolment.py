@@ -1,0 +1,90 @@
+"""Add a class to a site from recordings of it."""
+
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from dronewatch.core.defaults import Recipe
+from dronewatch.discovery.clustering.linkage import find_new_links
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.frame import Frame
+from dronewatch.recognition import editing
+from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
+from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.recognition.pipeline import Unknown, classify
+from dronewatch.separation.views import deflate
+from dronewatch.site import Site
+from dronewatch.site.pool import Pooled
+
+log = logging.getLogger(__name__)
+
+FEWEST_FRAMES = 5
+ENOUGH = 2 * MAX_EXAMPLES
+# A link that is in a smaller share of the frames than the commonest is a passer-by.
+PASSING = 0.1
+
+
+def enrol(site: Site, label: str, frames: Iterable[Frame]) -> None:
+    """The commonest new link in these frames becomes the class, or joins it.
+
+    Any other may be the same aircraft's or a neighbour's, so it gets a class of its own.
+    """
+    model = site.model()
+    own = editing.find_class(model, label) if editing.has_class(model, label) else None
+    if own is None:
+        label = editing.checked_label(model, label)
+    links = _new_links(model, frames, own)
+    with site.locked():
+        model, changes = site.model(), []
+        spare = (f"{label[: editing.MAX_LABEL - 5]}-{number}" for number in itertools.count(2))
+        for place, link in enumerate(links):
+            name = (
+                next(one for one in spare if not editing.has_class(model, one)) if place else label
+            )
+            views = [deflate(one.view) for one in link]
+            embeddings = model.embed_stored(views)
+            if editing.has_class(model, name):
+                model = editing.extended(model, editing.find_class(model, name), embeddings, views)
+            else:
+                new = LinkClass(label=name, kind="unreviewed" if place else "drone")
+                model = editing.added(model, new, embeddings, views)
+            changes.append(f"Taught {len(views)} examples of {name}{_band_of(link)}.")
+        site.publish(model, " ".join(changes))
+    if len(links) > 1:
+        log.info("Merge the links that are one aircraft's, and mark the others as ambient.")
+
+
+def _band_of(link: list[Unknown]) -> str:
+    if link[0].heard["rate_hz"] is None:
+        return ""
+    low, high = np.median(
+        [(one.heard["freq_low_hz"], one.heard["freq_high_hz"]) for one in link], 0
+    )
+    return f", at {low / 1e6:.2f} to {high / 1e6:.2f} MHz"
+
+
+def _new_links(model: Model, frames: Iterable[Frame], own: int | None) -> list[list[Unknown]]:
+    unknowns: list[Unknown] = []
+    named = Counter[str]()
+    for frame in frames:
+        record, heard = classify(frame, model)
+        named.update({one["label"] for one in record["detections"]} - {None})
+        unknowns += heard
+        if len(unknowns) >= ENOUGH:
+            break
+    if len(unknowns) >= FEWEST_FRAMES and model.recipe != Recipe.DEFAULT:
+        return [unknowns]
+    clusters = find_new_links(Pooled.of(unknowns), model, FEWEST_FRAMES).clusters
+    links = sorted((one.members for one in clusters if one.joins in (None, own)), key=len)[::-1]
+    if not links:
+        known = "".join(f" {label} is in {count} frames." for label, count in named.most_common(3))
+        raise DronewatchError(
+            f"No link that is new to the model is in {FEWEST_FRAMES} frames or more.{known} Record"
+            " it for longer or nearer, or rename the class that already names it."
+        )
+    return [
+        [unknowns[one] for one in link] for link in links if len(link) >= PASSING * len(links[0])
+    ]

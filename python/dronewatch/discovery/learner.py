@@ -1,0 +1,120 @@
+"""Learn beside a flowgraph, in processes of low priority."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from dronewatch.errors import DronewatchError
+from dronewatch.site import Site
+from dronewatch.training.settings import has_pytorch
+
+log = logging.getLogger(__name__)
+
+NICENESS = {"discover": 5, "tune": 19}
+# After a fruitless run, discovery rests this many times as long as the run took.
+REST = 4
+POLL = 0.1
+
+
+class Learner:
+    """Discovery and fine-tuning each have a process, so that the slow one delays no new class."""
+
+    def __init__(
+        self, site: Site, min_size: int, tune_seconds: float, fail: Callable[[Exception], None]
+    ) -> None:
+        self._site, self._min_size, self._fail = site, min_size, fail
+        self._tune_seconds = tune_seconds if has_pytorch() else 0
+        self._processes: set[subprocess.Popen[str]] = set()
+        self._starting = threading.Lock()
+        self._ending, self._cancelled = threading.Event(), False
+        self._discovering = threading.Thread(target=self._discover, daemon=True)
+        self._reported = site.history()[-1].time
+
+    def start(self) -> None:
+        self._discovering.start()
+        if self._tune_seconds:
+            threading.Thread(target=self._tune, daemon=True).start()
+
+    def finish(self) -> None:
+        """Learn what is left, and wait for that. Fine-tuning can wait for the next run."""
+        self._ending.set()
+        if self._discovering.is_alive():
+            self._discovering.join()
+
+    def cancel(self) -> None:
+        """Safe at any moment, because a model is published in one transaction."""
+        with self._starting:
+            self._cancelled = True
+            for process in self._processes:
+                process.kill()
+        self.finish()
+
+    def _discover(self) -> None:
+        pool, rest = self._site.pool, 0.0
+        try:
+            while not self._ending.wait(rest or POLL):
+                rest = 0
+                if pool.unexamined >= self._min_size:
+                    began = time.monotonic()
+                    if not self._learn("discover", self._min_size):
+                        rest = REST * (time.monotonic() - began)
+            if pool.unexamined and len(pool) >= self._min_size:
+                self._learn("discover", self._min_size)
+        except (DronewatchError, OSError) as error:
+            self._fail(error)
+
+    def _tune(self) -> None:
+        try:
+            while not self._ending.wait(10 * POLL):
+                if self._site.discoveries.untuned:
+                    self._learn("tune", self._tune_seconds)
+        except (DronewatchError, OSError) as error:
+            log.warning("%s The monitor goes on without fine-tuning.", error)
+
+    def _learn(self, job: str, amount: float) -> bool:
+        """Whether it found a new class."""
+        with self._starting:
+            if self._cancelled:
+                return False
+            process = _spawn([str(self._site.folder), job, str(amount)], self._site.folder)
+            self._processes.add(process)
+        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS[job], os.nice(0)))
+        found, said = process.communicate()
+        with self._starting:
+            self._processes.remove(process)
+            self._report()
+        if process.returncode and not self._cancelled:
+            cause = (said.strip() or "it gave no reason.").splitlines()[-1]
+            if process.returncode < 0:
+                cause = f"{signal.strsignal(-process.returncode)}. Check the machine's free memory."
+            raise DronewatchError(f"The learner failed: {cause}")
+        return bool(found)
+
+    def _report(self) -> None:
+        for change in self._site.history():
+            if change.time > self._reported:
+                self._reported = change.time
+                log.info("%s", change.change)
+
+
+def _spawn(arguments: list[str], folder: Path) -> "subprocess.Popen[str]":
+    # Not the script's folder, where a dronewatch.py would stand in for the package.
+    packages = [
+        str(Path(one).absolute()) for one in sys.path if not Path(one, "dronewatch.py").exists()
+    ]
+    return subprocess.Popen(
+        [sys.executable, "-m", "dronewatch.discovery", *arguments],
+        # GNU Radio Companion's Python may know of our packages only through sys.path.
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(packages), "OMP_NUM_THREADS": "1"},
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )

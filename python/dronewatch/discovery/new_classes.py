@@ -1,0 +1,91 @@
+"""Learn the new links in a site's pool, on the frozen encoder."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+
+from dronewatch.core.defaults import Recipe
+from dronewatch.discovery.clustering.linkage import Clustering, find_new_links
+from dronewatch.recognition import editing
+from dronewatch.recognition.gates.neighbour import Numbers, sample_evenly
+from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.site import Discovery, Site
+from dronewatch.site.pool import Pooled
+
+log = logging.getLogger(__name__)
+
+KEPT_SIGHTINGS, KEPT_VIEWS = 200, 12  # of a discovery, for its review
+
+
+class Learned(NamedTuple):
+    label: str
+    frames: int
+    stability: float | None
+
+
+def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
+    if model.recipe == Recipe.DEFAULT:
+        return find_new_links(pool, model, min_size)
+    from dronewatch.discovery.clustering.paper import algorithm_1
+
+    return algorithm_1(pool.embeddings, min_size)
+
+
+def still_unknown(pool: Pooled, model: Model) -> Pooled:
+    """Some joined the pool while the class that now names them was being learned."""
+    return pool.only(model.gate.judge(pool.embeddings)[1] >= 1)
+
+
+def describe(site: Site, label: str, stability: float | None, ids: Numbers) -> Discovery:
+    heard, views = sample_evenly(ids, KEPT_SIGHTINGS), sample_evenly(ids, KEPT_VIEWS)
+    return Discovery(label, stability, site.pool.heard(heard), site.pool.views(views))
+
+
+def discover(site: Site, min_size: int) -> list[Learned]:
+    """Publish a model that also names the pool's clusters. Returns the new classes."""
+    with site.locked():
+        model = site.model()
+        everything = site.pool.read(model)
+        pool = still_unknown(everything, model)
+        used, changes = list(np.setdiff1d(everything.ids, pool.ids)), []
+        number, found, learned = site.discoveries.last_number, [], []
+        for members, stability, joins in cluster(pool, model, min_size).clusters:
+            ids, frames, embeddings, *_ = pool.only(members)
+            views, size = (
+                site.pool.views(sample_evenly(ids, editing.REMEMBERED)),
+                len(np.unique(frames)),
+            )
+            if joins is not None:
+                model = editing.extended(model, joins, embeddings, views)
+                changes.append(f"Added {size} frames to {model.classes[joins].label}.")
+            elif len(model.classes) < editing.MAX_CLASSES:
+                number = _next_free(number, model)
+                label = f"new-{number}"
+                link = LinkClass(label=label, kind="unreviewed", ids=(label,))
+                model = editing.added(model, link, embeddings, views)
+                found.append(describe(site, label, stability, ids))
+                learned.append(Learned(label, size, stability))
+                changes.append(f"Discovered {label} in {size} frames.")
+            else:
+                log.warning("The model is full, so a new link is not learned. Remove some classes.")
+                continue
+            used += list(ids)
+
+        if changes:
+            with site.publishing(model, " ".join(changes)):
+                site.pool.remove(used)
+                for discovery in found:
+                    site.discoveries.add(discovery, number)
+        elif used:
+            site.pool.remove(used)
+        if len(everything.ids):
+            site.pool.mark_examined(int(everything.ids[-1]))
+    return learned
+
+
+def _next_free(number: int, model: Model) -> int:
+    """A site can start from a model that another site has taught."""
+    while editing.has_class(model, f"new-{number + 1}"):
+        number += 1
+    return number + 1

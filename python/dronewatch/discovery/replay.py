@@ -1,0 +1,158 @@
+"""Algorithm 2: fine-tune on the new classes with replay, and keep the result if it is better."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dronewatch.core.defaults import Budget
+from dronewatch.recognition.gates.neighbour import Embeddings, Gate, Numbers, sample_evenly
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.thinning import nearest_squares
+from dronewatch.site import Site
+from dronewatch.site.folder import TUNING_LOCK
+
+log = logging.getLogger(__name__)
+
+Embed = Callable[[Sequence[bytes]], Embeddings]
+
+MAX_HELD_OUT, MAX_STRANGERS = 2000, 200
+# The share of the pool's other unknowns that may newly pass for a class.
+LEAK = 0.02
+SAME = 0.01  # a squared distance that is only rounding
+
+
+class ReplaySet(NamedTuple):
+    """Views from the model's memory, each with the number of its class."""
+
+    views: list[bytes]
+    classes: Numbers
+
+
+class Candidate(NamedTuple):
+    """A fine-tuned encoder. Exporting it is slow, so that waits until it has won."""
+
+    embed: Embed
+    gate: Gate
+    export: Callable[[], Model]
+    steps: int
+
+
+class Tally(NamedTuple):
+    old: int
+    new: int
+    strangers_named: int
+
+
+def tune(site: Site, budget: Budget) -> None:
+    """Discovery and edits go on meanwhile. If one of them publishes first, this starts again."""
+    with site.locked(TUNING_LOCK):
+        while untuned := site.discoveries.untuned:
+            version, model = site.version, site.model()
+            new = [number for number, link in enumerate(model.classes) if untuned & {*link.ids}]
+            if not new:
+                site.discoveries.mark_tuned(untuned)
+                continue
+            strangers = site.pool.views(sample_evenly(site.pool.read(model).ids, MAX_STRANGERS))
+            better, reason = attempt(model, new, strangers, budget)
+            with site.locked():
+                if site.version != version:
+                    site.publish(None, "Fine-tuning was dropped: the model changed meanwhile.")
+                    continue
+                with site.publishing(better, reason):
+                    site.discoveries.mark_tuned(untuned)
+    site.pool.read(site.model())
+
+
+def attempt(
+    model: Model, new: list[int], strangers: list[bytes], budget: Budget
+) -> tuple[Model | None, str]:
+    """The fine-tuned model if it is better, and the reason either way."""
+    from dronewatch.training.trainers.base import update
+
+    lessons, held_out = divide(model, new, budget)
+    candidate = update(model, lessons, new, budget.seconds)
+    held_before = model.embed_stored(held_out.views)
+    seen = _is_among(model.gate, held_before)
+    before, after = (
+        _tally(_without(gate, seen), held, embed(strangers), held_out.classes, new, model)
+        for gate, held, embed in [
+            (model.gate, held_before, model.embed_stored),
+            (candidate.gate, candidate.embed(held_out.views), candidate.embed),
+        ]
+    )
+    fresh = int(np.isin(held_out.classes, new).sum())
+    figures = (
+        f"After {candidate.steps} steps, held-out frames right: old {before.old} to {after.old} of"
+        f" {len(held_out.views) - fresh}, new {before.new} to {after.new} of {fresh}."
+    )
+    if after.old < before.old:
+        fault = "the old classes did worse"
+    elif after.strangers_named > before.strangers_named + LEAK * len(strangers):
+        fault = "more unknowns passed for a class"
+    elif after.new <= before.new:
+        fault = "the new classes did no better"
+    else:
+        tuned, views = candidate.export(), held_out.views
+        gate = snapped(tuned.gate, model.gate, held_before, tuned.embed_stored(views))
+        return replace(tuned, gate=gate), f"Fine-tuning was kept. {figures}"
+    return None, f"Fine-tuning was not kept: {fault}. {figures}"
+
+
+def divide(model: Model, new: list[int], budget: Budget) -> tuple[ReplaySet, ReplaySet]:
+    """What to train on, and what to hold out: the later views, which are from other moments."""
+    splits = [len(views) * (3 if n in new else 2) // 4 for n, views in enumerate(model.memory)]
+    caps = [budget.new_max if n in new else budget.old_max for n in range(len(splits))]
+    taught = [sample_evenly(np.arange(split), cap) for split, cap in zip(splits, caps, strict=True)]
+    held = [np.arange(split, len(views)) for split, views in zip(splits, model.memory, strict=True)]
+    return _chosen(model, taught, budget.total_max), _chosen(model, held, MAX_HELD_OUT)
+
+
+def _chosen(model: Model, places: list[np.ndarray], most: int) -> ReplaySet:
+    """Over the cap, the largest classes give way."""
+    ranked = [(rank, n, place) for n, its in enumerate(places) for rank, place in enumerate(its)]
+    kept = sorted(ranked)[:most]
+    views = [model.memory[number][place] for _, number, place in kept]
+    return ReplaySet(views, np.array([number for _, number, _ in kept], np.int64))
+
+
+def snapped(gate: Gate, old: Gate, before: Embeddings, after: Embeddings) -> Gate:
+    """An example whose view is remembered gets its true new embedding, and not an estimate."""
+    nearest, squares = nearest_squares(before, old.examples)
+    examples = gate.examples.copy()
+    examples[nearest[squares < SAME]] = after[squares < SAME]
+    return replace(gate, examples=examples)
+
+
+def _is_among(gate: Gate, embeddings: Embeddings) -> np.ndarray:
+    """Which of the gate's examples are these very embeddings. Each class keeps its first."""
+    found = np.zeros(len(gate.examples), bool)
+    nearest, squares = nearest_squares(embeddings, gate.examples)
+    found[nearest[squares < SAME]] = True
+    found[np.cumsum(gate.counts) - gate.counts] = False
+    return found
+
+
+def _without(gate: Gate, examples: np.ndarray) -> Gate:
+    """A frame is not held out while the gate has it as an example."""
+    classes = np.repeat(np.arange(len(gate.counts)), gate.counts)[~examples]
+    return replace(gate, examples=gate.examples[~examples], counts=np.bincount(classes))
+
+
+def _tally(
+    gate: Gate,
+    held: Embeddings,
+    strangers: Embeddings,
+    truth: Numbers,
+    new: list[int],
+    model: Model,
+) -> Tally:
+    nearest, scores = gate.judge(held)
+    right, is_new = (nearest == truth) & (scores < 1), np.isin(truth, new)
+    nearest, scores = gate.judge(strangers)
+    is_link = np.array([link.kind != "ambient" for link in model.classes])[nearest]
+    return Tally(
+        int(right[~is_new].sum()), int(right[is_new].sum()), int((is_link & (scores < 1)).sum())
+    )

@@ -1,0 +1,44 @@
+"""Records and events as lines of text: JSON for programs, a readable form for a terminal."""
+
+import json
+from datetime import datetime, timezone
+
+from dronewatch.frames.frame import EARLIEST_UTC
+from dronewatch.recognition.pipeline import Record
+
+
+def json_line(record: Record) -> str:
+    return json.dumps(record, sort_keys=True, allow_nan=False)
+
+
+def readable_line(record: Record) -> str:
+    if "drops" in record:
+        return _status(record)
+    if "event" in record:
+        return f"{_when(record['time'])}  #{record['id']} {record['event']:8}  {_what(record)}"
+    heard = "; ".join(map(_what, record["detections"])) or "nothing"
+    when = "" if record["time"] is None else f" {_when(record['time'])}"
+    return f"{record['source']}{when}  {heard}"
+
+
+def _status(status: Record) -> str:
+    version = f", model {status['model_version']}" if status["model_version"] else ""
+    return (
+        f"{status['rate_hz'] / 1e6:.1f} MS/s, load {status['load']:.0%}, {status['frames']} frames,"
+        f" {status['drops']} dropped, {status['overflows']} overflows,"
+        f" {status['clipping']:.1%} clipped{version}"
+    )
+
+
+def _when(time: float) -> str:
+    if time < EARLIEST_UTC:
+        return f"{time:9.3f} s"
+    return datetime.fromtimestamp(time, timezone.utc).isoformat(" ", "milliseconds")
+
+
+def _what(heard: Record) -> str:
+    label = heard["label"] or "unknown"
+    if heard["snr_db"] is None:
+        return label
+    band = f"{heard['freq_low_hz'] / 1e6:.3f} to {heard['freq_high_hz'] / 1e6:.3f} MHz"
+    return f"{label}, {band}, {heard['snr_db']:.0f} dB"

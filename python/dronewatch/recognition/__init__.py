@@ -1,0 +1,1 @@
+"""The model, and a frame's way to its record."""

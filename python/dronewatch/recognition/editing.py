@@ -1,0 +1,104 @@
+"""Changes to a model's classes. Each returns a new model, and none touches the encoder."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dronewatch.core.defaults import Recipe
+from dronewatch.errors import DronewatchError
+from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES, Embeddings, sample_evenly
+from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.recognition.thinning import thin_by_density
+
+MAX_CLASSES = 1000
+MAX_LABEL = 100
+# Of a class that the site has changed.
+REMEMBERED = 80
+MAX_GROWN_EXAMPLES = {"drone": 2 * MAX_EXAMPLES, "unreviewed": MAX_EXAMPLES, "ambient": 12_000}
+
+
+def find_class(model: Model, name: str) -> int:
+    """By its label, or by the id that it was discovered under."""
+    for number, link in enumerate(model.classes):
+        if _plain(name) in (_plain(link.label), *link.ids):
+            return number
+    raise DronewatchError(f"There is no class {name!r}. `dronewatch classes SITE` lists them.")
+
+
+def has_class(model: Model, name: str) -> bool:
+    return any(_plain(name) in (_plain(link.label), *link.ids) for link in model.classes)
+
+
+def checked_label(model: Model, label: str) -> str:
+    """As it will be stored, if a new or renamed class can have it."""
+    label = _plain(label)
+    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
+        raise DronewatchError(
+            f"{label[:MAX_LABEL]!r} cannot be a name. Give 1 to {MAX_LABEL} printable characters."
+        )
+    if has_class(model, label):
+        raise DronewatchError(f"There is a class {label!r} already. To join two, use `merge`.")
+    if label.lower() == "unknown" or (label.startswith("new-") and label[4:].isdecimal()):
+        raise DronewatchError(f"The name {label!r} is kept for unnamed links. Choose another.")
+    return label
+
+
+def added(model: Model, link: LinkClass, embeddings: Embeddings, views: Sequence[bytes]) -> Model:
+    if len(model.classes) >= MAX_CLASSES:
+        raise DronewatchError(f"A model holds {MAX_CLASSES} classes at most. Remove some first.")
+    return replace(
+        model,
+        classes=[*model.classes, link],
+        gate=model.gate.with_class(embeddings),
+        memory=[*model.memory, some(views, REMEMBERED)],
+    )
+
+
+def extended(model: Model, number: int, embeddings: Embeddings, views: Sequence[bytes]) -> Model:
+    """With more examples of a class. One that is full thins what it has most of."""
+    if model.recipe != Recipe.DEFAULT:
+        raise DronewatchError(
+            "The paper's recipe has one Gaussian for each class, so a class cannot grow. Train"
+            " again with all of its recordings, or use the default recipe."
+        )
+    examples = np.concatenate([model.gate.examples_of(number), embeddings])
+    kept = thin_by_density(examples, MAX_GROWN_EXAMPLES[model.classes[number].kind], model.gate)
+    memory, own = list(model.memory), model.memory[number]
+    memory[number] = some([*own, *some(views, REMEMBERED)], max(REMEMBERED, len(own)))
+    return replace(model, gate=model.gate.with_examples(number, examples[kept]), memory=memory)
+
+
+def relabelled(model: Model, number: int, **changes: object) -> Model:
+    classes = list(model.classes)
+    classes[number] = classes[number].model_copy(update=changes)
+    return replace(model, classes=classes)
+
+
+def removed(model: Model, number: int) -> Model:
+    if len(model.classes) == 1:
+        raise DronewatchError("A model needs one class, and this is its last. Add another first.")
+    return replace(
+        model,
+        classes=model.classes[:number] + model.classes[number + 1 :],
+        gate=model.gate.without_class(number),
+        memory=model.memory[:number] + model.memory[number + 1 :],
+    )
+
+
+def merged(model: Model, number: int, into: int) -> Model:
+    if number == into:
+        raise DronewatchError(f"{model.classes[into].label!r} cannot be merged with itself.")
+    grown = extended(model, into, model.gate.examples_of(number), model.memory[number])
+    ids = model.classes[into].ids + model.classes[number].ids
+    return removed(relabelled(grown, into, ids=ids), number)
+
+
+def _plain(name: str) -> str:
+    """The same however a keyboard or a clipboard composed it."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def some(views: Sequence[bytes], most: int) -> list[bytes]:
+    return [views[index] for index in sample_evenly(np.arange(len(views)), most)]

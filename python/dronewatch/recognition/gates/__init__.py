@@ -1,0 +1,1 @@
+"""Gates: name an embedding's class, or reject it as unknown."""

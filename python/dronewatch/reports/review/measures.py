@@ -1,0 +1,116 @@
+"""What a link's sightings say of it, in Hz and seconds where they are known."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.ticker import EngFormatter
+
+from dronewatch.discovery.new_classes import KEPT_SIGHTINGS
+from dronewatch.frames.frame import EARLIEST_UTC
+from dronewatch.frames.geometry import Geometry
+from dronewatch.recognition.pipeline import Record
+
+# A burst that fills this much of its frame has no length of its own.
+CONTINUOUS = 0.95
+
+
+class Pixel(NamedTuple):
+    seconds: float
+    hz: float
+
+
+class Fact(NamedTuple):
+    name: str
+    value: str
+    detail: str = ""
+
+
+def has_clock(sighting: Record) -> bool:
+    return (sighting["time"] or 0) >= EARLIEST_UTC
+
+
+def utc(time: float) -> datetime:
+    return datetime.fromtimestamp(time, timezone.utc)
+
+
+def comparable(heard: Sequence[Record]) -> list[Record]:
+    """The most that fit on one pair of axes: an input can lack a rate, a centre or a clock."""
+    alike = defaultdict(list)
+    for one in heard:
+        alike[bool(one["rate_hz"]), bool(one["freq_hz"]), has_clock(one)].append(one)
+    return max(alike.values(), key=len, default=[])
+
+
+def pixel_of(heard: Sequence[Record], geometry: Geometry) -> Pixel | None:
+    """None for ready spectrograms. With no sighting left, it is the model's own."""
+    if heard:
+        rate, samples, rows, columns = itemgetter("rate_hz", "sample_count", "rows", "columns")(
+            heard[0]
+        )
+    else:
+        rate, samples, rows, columns = geometry.rate, geometry.samples, geometry.rows, geometry.fft
+    return Pixel(samples / rate / rows, rate / columns) if rate else None
+
+
+def count(heard: Sequence[Record]) -> str:
+    more = " or more" if len(heard) >= KEPT_SIGHTINGS else ""
+    return f"{len({one['frame'] for one in heard})} frames{more}"
+
+
+def occasion(heard: Sequence[Record]) -> str:
+    times, sources = [one["time"] for one in heard], {one["source"] for one in heard}
+    where = (
+        f"of {len(sources)} inputs"
+        if len(sources) > 1
+        else f"of {heard[0]['source'] or 'a flowgraph'}"
+    )
+    if not has_clock(heard[0]):
+        return where
+    first, last = (f"{utc(time):%Y-%m-%d %H:%M:%S}" for time in (min(times), max(times)))
+    return f"{where}, from {first} to {last.removeprefix(first[:11])} UTC"
+
+
+def band(heard: Sequence[Record]) -> Iterator[Fact]:
+    if heard and heard[0]["rate_hz"]:
+        # One burst that was wrongly given to it must not stretch the band.
+        low = np.percentile([one["freq_low_hz"] for one in heard], 5) / 1e6
+        high = np.percentile([one["freq_high_hz"] for one in heard], 95) / 1e6
+        decimals = 1 if high - low >= 1 else 3
+        unit = "MHz" if heard[0]["freq_hz"] else "MHz from the centre"
+        yield Fact("Band", f"{low:.{decimals}f} to {high:.{decimals}f}", unit)
+
+
+def bursts(heard: Sequence[Record], pixel: Pixel | None) -> Iterator[Fact]:
+    seconds, hz = pixel or (None, None)
+    yield _typical("Width", [one["burst_columns"] for one in heard], hz, "Hz", "columns")
+    if np.median([one["burst_rows"] / one["rows"] for one in heard]) >= CONTINUOUS:
+        yield Fact("Burst", "continuous", "or longer than a frame")
+    else:
+        yield _typical("Burst", [one["burst_rows"] for one in heard], seconds, "s", "rows")
+    intervals = [one["interval_rows"] for one in heard if one["interval_rows"]]
+    if 2 * len(intervals) >= len(heard):
+        yield _typical("Repeats every", intervals, seconds, "s", "rows")
+    else:
+        yield Fact("Repeats every", "not seen", "within a frame")
+
+
+def strength(heard: Sequence[Record]) -> Iterator[Fact]:
+    if heard and heard[0]["rate_hz"]:
+        low, middle, high = np.percentile([one["snr_db"] for one in heard], [10, 50, 90])
+        yield Fact("SNR", f"{middle:.0f} dB", _spread(f"{low:.0f} dB", f"{high:.0f} dB"))
+
+
+def _typical(name: str, pixels: list[float], size: float | None, unit: str, bare: str) -> Fact:
+    def in_words(value: float) -> str:
+        return EngFormatter(unit)(float(f"{value * size:.3g}")) if size else f"{value:.0f} {bare}"
+
+    low, middle, high = map(in_words, np.percentile(pixels, [10, 50, 90]))
+    return Fact(name, middle, _spread(low, high))
+
+
+def _spread(low: str, high: str) -> str:
+    return "steady" if low == high else f"{low} to {high}"

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from dronewatch.errors import DronewatchError
+from dronewatch.training.pretraining.corpus import make_scene_set
+
+torch = pytest.importorskip("torch")
+
+from dronewatch.neural.encoder import Embedder, Encoder  # noqa: E402
+from dronewatch.neural.export import check_agreement, load_weights  # noqa: E402
+from dronewatch.neural.fitting import Schedule, fit  # noqa: E402
+from dronewatch.neural.grouper import Grouper, grouping_loss  # noqa: E402
+from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss  # noqa: E402
+from dronewatch.training.pretraining.batches import scene_batches  # noqa: E402
+
+
+def size(network):
+    return sum(weights.numel() for weights in network.parameters())
+
+
+def test_the_papers_encoder_has_s3rs_size_and_ours_under_a_twentieth():
+    paper = size(PaperEncoder(512, 512, compact=False))
+    assert paper == pytest.approx(34.6e6, rel=0.005)
+    assert size(Encoder()) + size(Grouper()) < paper / 20
+    assert size(PaperEncoder(512, 256, compact=True)) == pytest.approx(size(Encoder()), rel=0.15)
+
+
+def test_the_papers_loss_is_equation_3():
+    loss = PaperLoss(torch.nn.Identity(), classes=2)
+    torch.nn.init.zeros_(loss.classifier.weight)
+    torch.nn.init.zeros_(loss.classifier.bias)
+    loss.centres.data = torch.zeros(2, 128)
+    loss.centres.data[:, 0] = torch.tensor([1.0, 5.0])
+    found = loss(torch.zeros(1, 128), torch.tensor([0])).item()
+    assert found == pytest.approx(0.5 * 1 + 0.3 * (8 - 5) + 0.2 * np.log(2))
+
+
+def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path):
+    batch = next(scene_batches([make_scene_set("plain", 0)], np.random.default_rng(0)))
+    torch.manual_seed(0)
+    network, resumed, schedule = Grouper(), Grouper(), Schedule(80, 3e-3, half_precision=False)
+    before = grouping_loss(network, *batch).item()
+    fit(network, grouping_loss, lambda _: batch, schedule, tmp_path / "grouper.pt")
+    fit(resumed, grouping_loss, pytest.fail, schedule, tmp_path / "grouper.pt")
+    after = grouping_loss(network, *batch).item()
+    assert grouping_loss(resumed, *batch).item() == after < before / 2
+
+
+def test_the_shipped_weights_are_the_shipped_encoder_and_others_are_noticed(starter, frames):
+    views = torch.from_numpy(starter.separate(frames(1, "syma_x", "wifi_g")[0].levels).views)
+    encoder = Encoder().eval()
+    with pytest.raises(DronewatchError, match="disagrees with PyTorch"):
+        check_agreement(Embedder(encoder), starter.networks.encoder, views)
+    load_weights(encoder, starter.networks.weights)
+    check_agreement(Embedder(encoder), starter.networks.encoder, views)
