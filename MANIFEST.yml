@@ -1,5 +1,5 @@
 title: gr-dronewatch
-version: 0.1.0
+version: 0.2.0
 brief: Recognise drones by their radio links
 tags:
   - sdr

@@ -3,14 +3,17 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 SETUP := bash scripts/setup.sh "$(abspath $(VENV))" "$(GNURADIO)"
 
-.PHONY: help demo env test lint starter
+PYTEST := PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=4
+
+.PHONY: help demo env test test-quick lint starter
 
 help:
-	@echo "make demo     watch simulated air, discover a new link and learn it"
-	@echo "make env      set up $(VENV), with training and the development tools"
-	@echo "make test     run the tests"
-	@echo "make lint     check style and types"
-	@echo "make starter  rebuild the starter model"
+	@echo "make demo        watch simulated air, discover a new link and learn it"
+	@echo "make env         set up $(VENV), with training and the development tools"
+	@echo "make test-quick  run the quick tests, in about a minute"
+	@echo "make test        run all the tests"
+	@echo "make lint        check style, types and the import order"
+	@echo "make starter     rebuild the starter model"
 
 demo:
 	@$(SETUP) sensor
@@ -20,13 +23,17 @@ env:
 	@$(SETUP) full
 
 test: env
-	@bash scripts/test-tools.sh
-	PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	@bash scripts/test-tools.sh "$(abspath $(VENV))"
+	$(PYTEST) --dist=loadfile
+
+test-quick: env
+	$(PYTEST) --dist=loadfile -m "not slow"
 
 lint: env
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
 
 # Without these, the C library gives each large tensor back, and training pays to page it in again.
 starter: export MALLOC_MMAP_THRESHOLD_ := 4000000000

@@ -12,18 +12,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from dronewatch.core.defaults import ACCEPT, Recipe
+from dronewatch.core.defaults import ACCEPT
 from dronewatch.evaluation.metrics import summarise
-from dronewatch.evaluation.scoring import FrameResult, mark
+from dronewatch.evaluation.scoring import FrameResult, score_frame
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.recipes import PAPER_COMPACT
+from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
 from dronewatch.training.settings import Settings
-from dronewatch.training.trainers.default import train_model
+from dronewatch.training.trainers.base import Pretrained
 
-Marker = Callable[[Frame, Iterable[str]], FrameResult]
+Scorer = Callable[[Frame, Iterable[str]], FrameResult]
 BASELINE_STEPS = 400
 BASE = Model.load(STARTER)
 
@@ -33,20 +35,19 @@ def train(clips: Sequence[Clip], geometry: Geometry, **settings) -> Model:
         return train_model(
             clips,
             geometry,
-            BASE.networks,
+            Pretrained(BASE.networks, BASE.is_ambient),
             Settings(**settings),
             cache,
             "a test",
-            BASE.is_ambient,
         )
 
 
-def paper_baseline(clips: Sequence[Clip], geometry: Geometry) -> Marker:
-    model = train(clips, geometry, recipe=Recipe.PAPER_COMPACT, steps=BASELINE_STEPS)
-    return partial(mark, model=model)
+def paper_baseline(clips: Sequence[Clip], geometry: Geometry) -> Scorer:
+    model = train(clips, geometry, recipe=PAPER_COMPACT, steps=BASELINE_STEPS)
+    return partial(score_frame, model=model)
 
 
-def svm_baseline(clips: Sequence[Clip], geometry: Geometry) -> Marker:
+def svm_baseline(clips: Sequence[Clip], geometry: Geometry) -> Scorer:
     """On the frame's mean spectrum. It rejects the margins that held-out frames rarely fall to."""
 
     def spectrum(frame: Frame) -> np.ndarray:
@@ -59,13 +60,13 @@ def svm_baseline(clips: Sequence[Clip], geometry: Geometry) -> Marker:
     threshold = np.quantile(held_out.max(axis=1), 1 - ACCEPT)
     svm.fit(spectra, labels)
 
-    def marker(frame: Frame, links: Iterable[str]) -> FrameResult:
+    def scorer(frame: Frame, links: Iterable[str]) -> FrameResult:
         margins, present = svm.decision_function([spectrum(frame)])[0], frozenset(links)
         named = frozenset([svm.classes_[margins.argmax()]] if margins.max() >= threshold else [])
         known = present & set(labels)
         return FrameResult(known, present - known, named, not named, -margins.max(), None)
 
-    return marker
+    return scorer
 
 
 BASELINES = {"paper-compact": paper_baseline, "spectrum + SVM": svm_baseline}
@@ -73,7 +74,7 @@ BASELINES = {"paper-compact": paper_baseline, "spectrum + SVM": svm_baseline}
 
 def open_set(runs: Sequence[Sequence[FrameResult]]) -> str:
     """The mean over some splits or seeds, and then each."""
-    figures = [summarise(marks) for marks in runs]
+    figures = [summarise(results) for results in runs]
     keys = [
         key
         for key in ("known_right", "tur", "tkr", "auroc")

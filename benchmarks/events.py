@@ -16,13 +16,14 @@ from scipy import fft
 from starter import KNOWN, MODEL
 
 from dronewatch.core.bands import PRESETS
+from dronewatch.core.records import Event, FrameRecord
 from dronewatch.discovery.background import Survey
-from dronewatch.evaluation.scoring import mark
+from dronewatch.evaluation.scoring import score_frame
 from dronewatch.events.scanning import Scan
-from dronewatch.events.tracker import Heard, Tracker
+from dronewatch.events.tracker import Tracker
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import Record, classify
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.simulator import Air, Transmitter, clutter
 from dronewatch.site import Site
 
@@ -33,12 +34,10 @@ RETUNE, LONGEST_SCAN = 0.02, 6.0
 rng = np.random.default_rng(2029)
 
 
-def appearances(air: Iterable[Simulated], seconds: float, model: Model = MODEL) -> list[Record]:
+def appearances(air: Iterable[Simulated], seconds: float, model: Model = MODEL) -> list[Event]:
     tracker, frames = Tracker(), islice(air, round(seconds / FRAME))
-    records = (Heard(**classify(heard.frame, model)[0]) for heard in frames)
-    return [
-        one for record in records for one in tracker.update(record) if one["event"] == "appeared"
-    ]
+    records = (analyse(heard.frame, model).record for heard in frames)
+    return [one for record in records for one in tracker.update(record) if one.event == "appeared"]
 
 
 def drones() -> None:
@@ -50,9 +49,9 @@ def drones() -> None:
             first = next(air := in_clutter([link], SNR_DB, rng))
             whole = first.whole_bursts(link)
         events, family = appearances(chain([first], air), 1 + FRAME), LINKS[link].family
-        times = [one["time"] + FRAME for one in events if one["label"] == family]
+        times = [one.time + FRAME for one in events if one.label == family]
         delays.append((link, min(times, default=np.inf) - whole[0].sample_start / RATE))
-        others += any(one["label"] not in (family, None) for one in events)
+        others += any(one.label not in (family, None) for one in events)
     print("Named within 1 s:", share(delay <= 1 for _, delay in delays))
     print(
         f"  median {np.median([delay for _, delay in delays]):.2f} s; another name too in {others}"
@@ -62,7 +61,7 @@ def drones() -> None:
 
 def quiet() -> None:
     events = [one for _ in range(120) for one in appearances(in_clutter([], SNR_DB, rng), 10)]
-    print("20 minutes with no drone, at 120 places:", [one["label"] for one in events])
+    print("20 minutes with no drone, at 120 places:", [one.label for one in events])
 
 
 def background() -> None:
@@ -80,24 +79,23 @@ def background() -> None:
         2.44e9,
         seed=2028,
     )
-    print("Before:", [one["label"] for one in appearances(air, before)])
+    print("Before:", [one.label for one in appearances(air, before)])
     survey = Survey(MODEL)
     for heard in islice(air, round(learning / FRAME)):
-        views = MODEL.separate(heard.frame.levels).views
-        survey.hear(views, MODEL.embed(views))
+        survey.hear(analyse(heard.frame, MODEL))
     with tempfile.TemporaryDirectory() as folder:
-        survey.enrol(site := Site.open_or_start(folder))
+        survey.add_to(site := Site.open_or_start(folder))
         model = site.model()
-    print("20 minutes after:", [one["label"] for one in appearances(air, after - 0.1, model)])
-    heard = ({one["label"] for one in appearances(air, each, model)} for _ in visitors)
+    print("20 minutes after:", [one.label for one in appearances(air, after - 0.1, model)])
+    heard = ({one.label for one in appearances(air, each, model)} for _ in visitors)
     print("Then drones, named:", share(LINKS[link].family in next(heard) for link in visitors))
 
 
 def rates() -> None:
     for rate in 20e6, 25e6, 30.72e6, 50e6, 56e6, 100e6:
         cases = ((showing([link], (5, 30), rng, rate), link) for link in KNOWN * 8)
-        marks = [mark(heard.frame, [LINKS[link].family], MODEL) for heard, link in cases]
-        print(f"{rate / 1e6:g} MS/s: known right", share(one.right for one in marks))
+        results = [score_frame(heard.frame, [LINKS[link].family], MODEL) for heard, link in cases]
+        print(f"{rate / 1e6:g} MS/s: known right", share(one.right for one in results))
 
 
 def scan() -> None:
@@ -108,14 +106,14 @@ def scan() -> None:
         air = Air(transmitters, rate=wide, freq=centre, seed=int(rng.integers(1 << 32)))
         steps, tracker, named = Scan([PRESETS["2.4"]], RATE), Tracker(), False
         for _ in range(rng.integers(18)):
-            steps.hear({"time": 0, "freq_hz": steps.freq, "detections": []})
+            steps.hear(FrameRecord(None, 0, 0, time=0, freq_hz=steps.freq, detections=[]))
         while not named and (time := air.position / wide) < LONGEST_SCAN:
             spectrum = fft.fft(air.read(5 * GEOMETRY.samples)[0])
             middle = round((steps.freq - centre) / RATE * GEOMETRY.samples)
             bins = fft.ifftshift(np.arange(GEOMETRY.samples) - GEOMETRY.samples // 2) + middle
             framer = Framer(GEOMETRY, Run("scan", 0, time, RATE, steps.freq))
-            record = classify(next(framer.feed(fft.ifft(spectrum[bins]))), MODEL)[0]
-            named = LINKS[link].family in {one["label"] for one in tracker.update(Heard(**record))}
+            record = analyse(next(framer.feed(fft.ifft(spectrum[bins]))), MODEL).record
+            named = LINKS[link].family in {one.label for one in tracker.update(record)}
             if steps.hear(record) and not named:
                 air.read(round(RETUNE * wide))
         delays.append(air.position / wide if named else np.inf)

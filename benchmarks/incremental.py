@@ -17,12 +17,15 @@ from dronewatch.discovery.clustering.paper import algorithm_1
 from dronewatch.discovery.new_classes import discover
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition import editing
-from dronewatch.recognition.gates.neighbour import Gate
-from dronewatch.recognition.model import LinkClass, Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.manifest import LinkClass
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
 from dronewatch.site.pool import Pooled
+from dronewatch.training.trainers import trainer_for
+from dronewatch.training.trainers.base import Embed
 
 Labelled = Sequence[tuple[Frame, str]]
 
@@ -43,7 +46,7 @@ def clustering_figures(frames: Labelled, model: Model, min_size: int) -> np.ndar
     heard = [
         one._replace(frame=n)
         for n, (frame, _) in enumerate(frames)
-        for one in classify(frame, model)[1]
+        for one in analyse(frame, model).unknowns
     ]
     pool, truth = Pooled.of(heard), np.array([label for _, label in frames])
     is_new = np.isin(np.arange(len(frames)), pool.frames) & ~np.isin(
@@ -73,19 +76,19 @@ class Exam:
     """Test frames, separated once, because fine-tuning leaves the grouper as it is."""
 
     def __init__(self, frames: Labelled, model: Model) -> None:
-        emitters = [model.separate(frame.levels).views for frame, _ in frames]
+        emitters = [model.separator.separate(frame).views for frame, _ in frames]
         self._views = [deflate(view) for views in emitters for view in views]
         self._ends = np.cumsum(list(map(len, emitters)))[:-1]
         self.truth = np.array([label for _, label in frames])
 
-    def answers(self, embed: replay.Embed, gate: Gate, labels: list[str | None]) -> np.ndarray:
+    def answers(self, embed: Embed, gate: Gate, labels: list[str | None]) -> np.ndarray:
         """For each frame: closed-set right, right through the gate, and rejected as unknown.
 
         `labels` has None for an ambient class. Closed-set is the link that any emitter is nearest.
         """
         embeddings, rows = embed(self._views), []
         distances = gate.distances(embeddings) + [np.inf if one is None else 0 for one in labels]
-        parts = (np.split(one, self._ends) for one in (distances, *gate.judge(embeddings)))
+        parts = (np.split(one, self._ends) for one in (distances, *gate.predict(embeddings)[:2]))
         for truth, its_distances, nearest, scores in zip(self.truth, *parts, strict=True):
             closest = labels[its_distances.min(axis=0, initial=np.inf).argmin()]
             named = {labels[one] for one in nearest[scores < 1]} - {None}
@@ -102,9 +105,8 @@ def labels_of(model: Model, meanings: dict[str, str]) -> list[str | None]:
 
 def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict[str, list[float]]:
     """Old and new classes, closed-set and through the gate. Each new link is clustered alone."""
-    from dronewatch.training.trainers.base import update
 
-    def figures(embed: replay.Embed, gate: Gate) -> list[float]:
+    def figures(embed: Embed, gate: Gate) -> list[float]:
         answers, is_new = (
             exam.answers(embed, gate, labels_of(model, {})),
             np.isin(exam.truth, list(unknown)),
@@ -113,7 +115,9 @@ def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict
 
     rows, first = {"before": figures(model.embed_stored, model.gate)}, model
     for link in sorted(unknown):
-        heard = [one for frame, label in pool if label == link for one in classify(frame, first)[1]]
+        heard = [
+            one for frame, label in pool if label == link for one in analyse(frame, first).unknowns
+        ]
         if clusters := find_new_links(Pooled.of(heard), first, MIN_CLUSTER).clusters:
             members = [heard[one] for one in clusters[0].members]
             embeddings, views = (
@@ -124,12 +128,13 @@ def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict
                 model, LinkClass(label=link, kind="unreviewed"), embeddings, views
             )
     new = list(range(len(first.classes), len(model.classes)))
+    trainer = trainer_for(model.recipe)
     rows["frozen"] = figures(model.embed_stored, model.gate)
     for old_max in 0, 5, 10:
-        lessons = replay.divide(model, new, Budget(old_max=old_max))[0]
-        candidate = update(model, lessons, new, Budget().seconds)
+        replay_set = replay.divide(model, new, Budget(old_max=old_max))[0]
+        candidate = trainer.update(model, replay_set, new, Budget().seconds)
         rows[f"old_max {old_max}, unchecked"] = figures(candidate.embed, candidate.gate)
-    better, reason = replay.attempt(model, new, [], Budget())
+    better, reason = replay.attempt(trainer, model, new, [], Budget())
     print("  ", reason, f"{len(new)} new classes.")
     return rows | {
         "default": figures(better.embed_stored, better.gate) if better else rows["frozen"]
@@ -147,7 +152,7 @@ def one_after_another(pool: Labelled, exam: Exam, model: Model, arriving: list[s
                 one
                 for frame, label in pool
                 if label == link
-                for one in classify(frame, site.model())[1]
+                for one in analyse(frame, site.model()).unknowns
             )
             meanings |= {one.label: link for one in discover(site, MIN_CLUSTER)}
             replay.tune(site, Budget())

@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from contenders import BASELINES, Marker, open_set, share, train
+from contenders import BASELINES, Scorer, open_set, share, train
 from incremental import clustering_figures, clustering_summary
 from scipy import signal
 
-from dronewatch.evaluation.scoring import FrameResult, mark
+from dronewatch.evaluation.scoring import FrameResult, score_frame
 from dronewatch.evaluation.splits import Split, split_dataset
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
@@ -56,9 +56,9 @@ def read(path: Path, geometry: Geometry, retune: bool = False) -> Frame:
 
 
 def test(
-    items: list[Labelled], geometry: Geometry, marker: Marker, retune: bool
+    items: list[Labelled], geometry: Geometry, scorer: Scorer, retune: bool
 ) -> list[FrameResult]:
-    return [marker(read(path, geometry, retune), [label]) for path, label in items]
+    return [scorer(read(path, geometry, retune), [label]) for path, label in items]
 
 
 def splits(data: Path) -> list[Split]:
@@ -79,14 +79,16 @@ def default(data: Path) -> None:
     for seed, split in itertools.product(SEEDS, splits(data)):
         model = train(*open_clips(split.train, sizes, Hints()), seed=seed)
         for form, retune in retunings.items():
-            runs[form].append(test(split.test, model.geometry, partial(mark, model=model), retune))
+            runs[form].append(
+                test(split.test, model.geometry, partial(score_frame, model=model), retune)
+            )
         if data.name == "ism433":
             both_named += pairs(split.test, model)
             if seed == 0:
                 frames = [(read(path, model.geometry), label) for path, label in split.test]
                 clustered.append(clustering_figures(frames, model, SMALLEST_CLUSTER))
-    for form, marks in runs.items():
-        print(f"{data.name}, {form}:", open_set(marks))
+    for form, results in runs.items():
+        print(f"{data.name}, {form}:", open_set(results))
     if both_named:
         print("ism433, two at once: both named", share(both_named))
         print("ism433, six unknown devices:", clustering_summary(clustered))
@@ -96,11 +98,11 @@ def baselines(data: Path) -> None:
     (sizes, retunings), runs = forms(data), defaultdict(list)
     for (name, contender), split in itertools.product(BASELINES.items(), splits(data)):
         clips, geometry = open_clips(split.train, sizes, Hints(), retune=False)
-        marker = contender(clips, geometry)
+        scorer = contender(clips, geometry)
         for form, retune in retunings.items():
-            runs[name, form].append(test(split.test, geometry, marker, retune))
-    for (name, form), marks in runs.items():
-        print(f"{data.name}, {form}, {name}:", open_set(marks))
+            runs[name, form].append(test(split.test, geometry, scorer, retune))
+    for (name, form), results in runs.items():
+        print(f"{data.name}, {form}, {name}:", open_set(results))
 
 
 def pairs(items: list[Labelled], model: Model) -> list[bool]:
@@ -110,13 +112,15 @@ def pairs(items: list[Labelled], model: Model) -> list[bool]:
         samples = samples_of(path)
         spectrum = signal.welch(samples, nperseg=128, return_onesided=False, detrend=False)
         moved = shifted(samples, place - spectrum[0][spectrum[1].argmax()])
-        if mark(frame_of(moved, model.geometry), [label], model).named == {label}:
+        if score_frame(frame_of(moved, model.geometry), [label], model).named == {label}:
             placed[side].append((label, moved))
     passes = []
     while len(passes) < 100:
         (first, low), (second, high) = (side[rng.integers(len(side))] for side in placed)
         if first != second:
-            passes.append(mark(frame_of(low + high, model.geometry), [first, second], model).right)
+            passes.append(
+                score_frame(frame_of(low + high, model.geometry), [first, second], model).right
+            )
     return passes
 
 
@@ -132,7 +136,7 @@ def in_noise(parts: list[np.ndarray], model: Model, snr_db: float) -> Frame:
 
 def real_droneid(data: Path, model: Model) -> str:
     path = data / "droneid" / "mavic_air_2.sigmf-meta"
-    recording, samples, marks = open_recording(str(path)), samples_of(path), []
+    recording, samples, results = open_recording(str(path)), samples_of(path), []
     for note in recording.annotations[:3]:
         burst = samples[note.sample_start : note.sample_start + note.sample_count]
         spectrum = (
@@ -142,8 +146,8 @@ def real_droneid(data: Path, model: Model) -> str:
         narrow = signal.resample_poly(shifted(burst, -centre), 2, 5)
         for snr_db in range(5, 25):
             frame = in_noise([shifted(narrow, rng.uniform(-0.2, 0.2))], model, snr_db)
-            marks.append(mark(frame, ["droneid"], model).right)
-    return f"named {share(marks)}"
+            results.append(score_frame(frame, ["droneid"], model).right)
+    return f"named {share(results)}"
 
 
 def real_wifi(data: Path, model: Model) -> str:
@@ -151,7 +155,9 @@ def real_wifi(data: Path, model: Model) -> str:
     for path in sorted((data / "wifi").glob("*.dat")):
         samples = samples_of(path, Hints(20e6, format="cs16"))
         for pieces, snr_db in itertools.product((1, 2, 4), range(10, 35, 5)):
-            found.append(mark(in_noise(np.array_split(samples, pieces), model, snr_db), [], model))
+            found.append(
+                score_frame(in_noise(np.array_split(samples, pieces), model, snr_db), [], model)
+            )
     unnamed, quiet = share(not one.named for one in found), share(one.right for one in found)
     return f"no name {unnamed}, no detection {quiet}"
 

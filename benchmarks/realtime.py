@@ -1,14 +1,17 @@
 """What a live sensor keeps up with: python benchmarks/realtime.py [PART...]
 
-The parts are `paced`, `learning`, `latency` and `sensor`. A stand-in for a radio plays busy
-simulated air as sc16 from memory, in the same process, into a live monitor. Its cost counts too.
+The parts are `paced`, `learning`, `latency`, `garbage` and `sensor`. A stand-in for a radio plays
+busy simulated air as sc16 from memory, in the same process, into a live monitor. Its cost counts.
 """
 
+import gc
+import itertools
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -20,7 +23,7 @@ from gnuradio.dronewatch._messages import record_from_pmt
 from gnuradio.dronewatch.radios import buffer_for
 from machine import LINKS, describe, model_for, write_busy_air
 
-from dronewatch.recognition.model import read_manifest
+from dronewatch.recognition.storage import read_manifest
 from dronewatch.site import Site
 
 SECONDS = 60
@@ -63,7 +66,9 @@ class Arrivals(MessageBlock):
         self.seen.append((time.monotonic(), record["sample_start"] + record["sample_count"]))
 
 
-def play(rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str = "") -> dict:
+def play(
+    rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str = "", freeze: bool = True
+) -> dict:
     model = model_for(rate)
     geometry = read_manifest(model).geometry
     with tempfile.NamedTemporaryFile(suffix=".cs16") as file:
@@ -74,6 +79,8 @@ def play(rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str 
     monitor = dronewatch.monitor(rate, 2.44e9, str(model), site, live=True, input_type="sc16")
     graph.connect(radio, monitor)
     graph.msg_connect(monitor, "detections", arrivals, "in")
+    if freeze:  # as `watch` does
+        gc.freeze()
     cpu = time.process_time()
     graph.run()
     assert monitor.error is None
@@ -107,6 +114,20 @@ def latency() -> None:
     print("20 MS/s:", play(20e6, SECONDS))
 
 
+def garbage() -> None:
+    """With a full garbage collection every 5 s, as a busy host program can bring about."""
+
+    def collect(done: threading.Event) -> None:
+        while not done.wait(5):
+            gc.collect()
+
+    for rate, freeze in itertools.product([20e6, 200e6], [False, True]):
+        gc.unfreeze()
+        threading.Thread(target=collect, args=[done := threading.Event()]).start()
+        print(f"{rate / 1e6:g} MS/s, frozen {freeze}:", play(rate, SECONDS, freeze=freeze))
+        done.set()
+
+
 def sensor() -> None:
     command = [sys.executable, "-m", "dronewatch"]
     with tempfile.TemporaryDirectory() as folder:
@@ -134,5 +155,5 @@ def first_line_and_memory(command: list[str]) -> tuple[float, float]:
 
 if __name__ == "__main__":
     print(describe())
-    for part in sys.argv[1:] or ["paced", "learning", "latency", "sensor"]:
+    for part in sys.argv[1:] or ["paced", "learning", "latency", "garbage", "sensor"]:
         globals()[part]()

@@ -15,11 +15,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from dronewatch.core.arrays import Embeddings
 from dronewatch.frames.reading import read_frames
 from dronewatch.recognition import editing
-from dronewatch.recognition.gates.neighbour import Embeddings
-from dronewatch.recognition.model import STARTER, LinkClass, Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.manifest import LinkClass
+from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.recordings import Hints
 from dronewatch.site import Site
 from dronewatch.site import pool as pooling
@@ -122,7 +123,7 @@ def pool() -> None:
     real = [
         one
         for frame in read_frames(path, model.geometry, Hints())
-        for one in classify(frame, model)[1]
+        for one in analyse(frame, model).unknowns
     ]
     Site.open_or_start("small").add(real)
     run("learn, one link in 11 frames", "learn", "small", "--tune-seconds=0")

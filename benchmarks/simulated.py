@@ -13,11 +13,11 @@ from pathlib import Path
 import incremental
 import numpy as np
 import yaml
-from contenders import BASELINES, Marker, open_set, share, train
+from contenders import BASELINES, Scorer, open_set, share, train
 from frames import GEOMETRY, LINKS, RATE, Simulated, in_clutter, receive, showing, tuning
 
 from dronewatch.core.defaults import MIN_CLUSTER
-from dronewatch.evaluation.scoring import FrameResult, mark
+from dronewatch.evaluation.scoring import FrameResult, score_frame
 from dronewatch.recognition.model import Model
 from dronewatch.simulator import Transmitter, clutter
 from dronewatch.training.dataset import Clip
@@ -93,19 +93,19 @@ def known_in(clips: list[Clip], unknown: set[str]) -> list[Clip]:
     return [clip for clip in clips if clip.labels not in unknown]
 
 
-def marks_of(cases: list[Case], marker: Marker) -> list[FrameResult]:
-    return [marker(heard.frame, links) for heard, links in cases]
+def results_of(cases: list[Case], scorer: Scorer) -> list[FrameResult]:
+    return [scorer(heard.frame, links) for heard, links in cases]
 
 
-def fitted(clips: list[Clip], unknown: set[str], **settings) -> Marker:
-    return partial(mark, model=train(known_in(clips, unknown), GEOMETRY, **settings))
+def fitted(clips: list[Clip], unknown: set[str], **settings) -> Scorer:
+    return partial(score_frame, model=train(known_in(clips, unknown), GEOMETRY, **settings))
 
 
 def where(
     cases: list[Case], runs: list[list[FrameResult]], wanted: Callable
 ) -> list[list[FrameResult]]:
     chosen = [wanted(*case) for case in cases]
-    return [list(compress(marks, chosen)) for marks in runs]
+    return [list(compress(results, chosen)) for results in runs]
 
 
 def clear(heard: Simulated, links: list[str]) -> bool:
@@ -114,10 +114,10 @@ def clear(heard: Simulated, links: list[str]) -> bool:
 
 def default(models: list[Model], test: list[Case]) -> None:
     rng = np.random.default_rng(3)
-    markers = [partial(mark, model=model) for model in models]
+    scorers = [partial(score_frame, model=model) for model in models]
 
     def tested(cases: list[Case]) -> list[list[FrameResult]]:
-        return [marks_of(cases, marker) for marker in markers]
+        return [results_of(cases, scorer) for scorer in scorers]
 
     print("One link:", open_set(runs := tested(test)))
     print("  not buried:", open_set(where(test, runs, clear)))
@@ -129,8 +129,8 @@ def default(models: list[Model], test: list[Case]) -> None:
         "hoppers only": where(cases, runs, lambda _, links: set(links) <= set(HOPPERS)),
     }
     for (known, strangers), name in product([(2, 0), (3, 0), (1, 1)], parts):
-        marks = (one for run in parts[name] for one in run if len(one.known) == known)
-        right = share(one.right for one in marks if len(one.strangers) == strangers)
+        results = (one for run in parts[name] for one in run if len(one.known) == known)
+        right = share(one.right for one in results if len(one.strangers) == strangers)
         print(f"{known} known and {strangers} unknown at once, {name}:", right)
     for name, cases in zip(["without", "beside"], beside_wifi(rng), strict=True):
         print(f"A hopper {name} Wi-Fi:", open_set(tested(cases)))
@@ -169,7 +169,7 @@ def acceptance(clips: list[Clip]) -> None:
     rng = np.random.default_rng(4)
     cases = [(showing([link], SNR_DB, rng), [link]) for link in known * 112]
     for accept in 0.9, 0.95, 0.99:
-        runs = [marks_of(cases, fitted(clips, SPLITS[0], accept=accept))]
+        runs = [results_of(cases, fitted(clips, SPLITS[0], accept=accept))]
         print(f"Asked to accept {accept}:", open_set(runs))
         print("  not buried:", open_set(where(cases, runs, clear)))
 
@@ -178,7 +178,7 @@ def main(parts: list[str]) -> None:
     test = alone(TEST_FRAMES, SNR_DB, np.random.default_rng(1))
     if "own-background" in parts:
         clips = list(clips_in_own_background(np.random.default_rng(2)))
-        runs = [marks_of(test, fitted(clips, unknown)) for unknown in SPLITS]
+        runs = [results_of(test, fitted(clips, unknown)) for unknown in SPLITS]
         print("Half empty, own background:", open_set(runs))
     if set(parts) - {"own-background"}:
         clips = list(training_clips(np.random.default_rng(0)))
@@ -193,8 +193,8 @@ def main(parts: list[str]) -> None:
     if "acceptance" in parts:
         acceptance(clips)
     for name, contender in BASELINES.items() if "baselines" in parts else ():
-        markers = (contender(known_in(clips, unknown), GEOMETRY) for unknown in SPLITS)
-        print(f"{name}:", open_set([marks_of(test, marker) for marker in markers]))
+        scorers = (contender(known_in(clips, unknown), GEOMETRY) for unknown in SPLITS)
+        print(f"{name}:", open_set([results_of(test, scorer) for scorer in scorers]))
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ from rich.console import Console
 from rich.table import Table
 
 from dronewatch.frames.geometry import Geometry
-from dronewatch.recognition.model import read_manifest
 from dronewatch.recognition.networks import Networks
+from dronewatch.recognition.storage import read_manifest
 
 RUNS, SAMPLES = 7, 200 << 20
 STOCK_BUFFER, OUR_BUFFER = 1 << 19, 1 << 19

@@ -14,9 +14,9 @@ from incremental import site_of
 
 from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.discovery.new_classes import discover
-from dronewatch.evaluation.scoring import FrameResult, mark
+from dronewatch.evaluation.scoring import FrameResult, score_frame
 from dronewatch.recognition.model import STARTER, Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.pipeline import analyse
 
 MODEL = Model.load(STARTER)
 FAMILIES = {one.label for one in MODEL.classes}
@@ -28,7 +28,7 @@ rng = np.random.default_rng(2030)
 
 def one_frame(links: list[str], snr_db: tuple[int, int] = (10, 30)) -> FrameResult:
     families = [LINKS[link].family for link in links]
-    return mark(showing(links, snr_db, rng).frame, families, MODEL)
+    return score_frame(showing(links, snr_db, rng).frame, families, MODEL)
 
 
 def learned(links: list[str], seconds: float) -> tuple[int, Model]:
@@ -36,7 +36,7 @@ def learned(links: list[str], seconds: float) -> tuple[int, Model]:
     count, found = round(seconds * RATE / GEOMETRY.samples), 0
     with site_of(MODEL) as site:
         for number, heard in enumerate(islice(in_clutter(links, (10, 30), rng), count), 1):
-            site.add(classify(heard.frame, site.model())[1])
+            site.add(analyse(heard.frame, site.model()).unknowns)
             if number % 200 == 0 or number == count:
                 found += len(discover(site, MIN_CLUSTER))
         return found, site.model()
@@ -47,8 +47,8 @@ def tally(runs: Iterable[tuple[int, Model]]) -> dict[int, int]:
 
 
 def main() -> None:
-    marks = [one_frame([link], (5, 30)) for link in KNOWN * 20 + UNKNOWN * 60]
-    print("Frames of one link:", open_set([marks]))
+    results = [one_frame([link], (5, 30)) for link in KNOWN * 20 + UNKNOWN * 60]
+    print("Frames of one link:", open_set([results]))
     pairs = (rng.choice(KNOWN, 2, replace=False).tolist() for _ in range(200))
     print("Frames of two known links:", share(one_frame(pair).right for pair in pairs))
     print("Frames of ambient traffic: no detection", share(one_frame([]).right for _ in range(400)))
@@ -62,7 +62,7 @@ def main() -> None:
     beside = [learned([link, rng.choice(KNOWN)], 3) for link in UNKNOWN * 5]
     print("  3 s of an unknown link beside a known one:", tally(beside))
     alone = (
-        mark(showing([link], (10, 30), rng).frame, [], model).named == {"new-1"}
+        score_frame(showing([link], (10, 30), rng).frame, [], model).named == {"new-1"}
         for link, (_, model) in zip(UNKNOWN * 5, beside, strict=True)
         for _ in range(10)
     )

@@ -107,6 +107,9 @@ outputs:
 - id: pictures
   domain: message
   optional: true
+- id: unknown
+  domain: message
+  optional: true
 
 asserts:
 - ${ samp_rate > 0 }
@@ -135,6 +138,8 @@ documentation: |-
   status: a dictionary each second, with rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
 
   pictures: each frame as a PDU of bytes, for the Display.
+
+  unknown: a PDU for each unknown emitter, with its view and its embedding. A site is given them whether or not this is connected.
 
   Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's, or higher.
 

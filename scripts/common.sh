@@ -4,14 +4,13 @@ say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'Error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
 apt_install() {
   have apt-get || fail "Install these with your package manager, then try again: $*"
-  local sudo=
-  if ((EUID != 0)); then
-    have sudo || fail "Run this as root, then try again: apt-get update && apt-get install $*"
-    sudo=sudo
-  fi
-  say "Installing system packages with ${sudo:+sudo }apt-get: $*"
-  $sudo apt-get update -q
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "$@"
+  ((EUID == 0)) || have sudo ||
+    fail "Run this as root, then try again: apt-get update && apt-get install $*"
+  say "Installing system packages, as root, with apt-get: $*"
+  as_root apt-get update -q
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "$@"
 }

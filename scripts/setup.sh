@@ -110,5 +110,5 @@ fi
 say "Installing gr-dronewatch and its Python packages into $venv (about a minute)"
 pip_install --editable "$project" "$(recall numpy)"
 say "Compiling the inner loops (about half a minute)"
-"$python" -c 'from dronewatch.recognition.model import STARTER, Model; Model.load(STARTER).warm_up()'
+"$python" -c 'import dronewatch; dronewatch.Detector()'
 echo "$recipe" >"$state/$profile"

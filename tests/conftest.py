@@ -1,15 +1,20 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 from dronewatch import simulator
+from dronewatch.discovery.new_classes import discover
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.pipeline import analyse
+from dronewatch.site.folder import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25)
 settings.load_profile("seeded")
@@ -54,6 +59,77 @@ def recording(air, tmp_path_factory):
     path = simulator.write_sigmf(links, tmp_path_factory.mktemp("air") / "two links", 1.28)
     yield path
     path.with_suffix(".sigmf-data").unlink()
+
+
+@pytest.fixture(scope="session")
+def heard(frames):
+    """Frames of a link that the starter model does not know."""
+    return frames(24, "generic_triplet_hopper")
+
+
+@pytest.fixture(scope="session")
+def unknowns(heard, starter):
+    return [one for frame in heard[:16] for one in analyse(frame, starter).unknowns]
+
+
+@pytest.fixture
+def site(tmp_path, unknowns):
+    started = Site.open_or_start(tmp_path / "site")
+    started.add(unknowns)
+    return started
+
+
+@pytest.fixture
+def learned(site):
+    discover(site, 10)
+    return site
+
+
+@pytest.fixture(scope="session")
+def names():
+    """What a site calls each of these frames."""
+
+    def of(site, frames):
+        records = (analyse(frame, site.model()).record for frame in frames)
+        return [[one.label for one in record.detections] for record in records]
+
+    return of
+
+
+@pytest.fixture(scope="session")
+def spectrograms(frames, tmp_path_factory):
+    """Two links under the same Bluetooth, saved with differing scales, and tested on other air."""
+    root, rng = tmp_path_factory.mktemp("spectrograms"), np.random.default_rng(0)
+    for split, seeds in ("train", range(6)), ("test", [9, 10]):
+        for label, link in ("<b>ü & co", "generic_ofdm_narrow"), ("two", "generic_triplet_hopper"):
+            (root / split / label).mkdir(parents=True)
+            for seed in seeds:
+                for n, frame in enumerate(frames(3, link, "bluetooth_audio:snr=10", seed=seed)):
+                    image = frame.levels * rng.uniform(2, 4) + rng.uniform(60, 80)
+                    np.save(
+                        root / split / label / f"{seed}_{n}.npy",
+                        image.clip(0, 255).astype(np.uint8),
+                    )
+    return root
+
+
+@pytest.fixture
+def browser(tmp_path_factory):
+    """Opens a file in Chromium, with no network, and returns the document that it made of it."""
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    flags = "--headless --disable-gpu --no-first-run --disable-background-networking --dump-dom"
+    flags += " --disable-component-update --disable-sync --no-proxy-server"
+    flags += " --no-sandbox" * (os.geteuid() == 0)
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND"
+    profile = f"--user-data-dir={tmp_path_factory.mktemp('chromium')}"
+
+    def document(path):
+        line = ["chromium", *flags.split(), offline, profile, path.as_uri()]
+        done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=100, check=True)
+        return done.stdout
+
+    return document
 
 
 class Command:

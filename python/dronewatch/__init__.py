@@ -1,6 +1,67 @@
-"""Recognise drones by their radio links: NumPy in, NumPy out."""
+"""Recognise drones by their radio links. docs/python.md is the guide."""
 
-import os
+import logging
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-# onnxruntime reports its use to its maker unless told not to, and a sensor sends nothing unasked.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+if TYPE_CHECKING:
+    from dronewatch.core.records import Detection, Event, FrameRecord
+    from dronewatch.detector import Detector
+    from dronewatch.discovery.learn import learn
+    from dronewatch.errors import DronewatchError
+    from dronewatch.evaluation.evaluate import evaluate
+    from dronewatch.events.tracker import Tracker
+    from dronewatch.recognition.gates.gaussian import GaussianGate
+    from dronewatch.recognition.gates.neighbour import NeighbourGate
+    from dronewatch.recognition.model import Model
+    from dronewatch.site import Site
+    from dronewatch.training.train import train
+
+__version__ = "0.2.0"
+__all__ = [
+    "Detection",
+    "Detector",
+    "DronewatchError",
+    "Event",
+    "FrameRecord",
+    "GaussianGate",
+    "Model",
+    "NeighbourGate",
+    "Site",
+    "Tracker",
+    "evaluate",
+    "learn",
+    "train",
+]
+# Imported on first use, so that --help is quick and `doctor` runs on a broken installation.
+_MODULES = {
+    "Detection": "core.records",
+    "Detector": "detector",
+    "DronewatchError": "errors",
+    "Event": "core.records",
+    "FrameRecord": "core.records",
+    "GaussianGate": "recognition.gates.gaussian",
+    "Model": "recognition.model",
+    "NeighbourGate": "recognition.gates.neighbour",
+    "Site": "site",
+    "Tracker": "events.tracker",
+    "evaluate": "evaluation.evaluate",
+    "learn": "discovery.learn",
+    "train": "training.train",
+}
+
+# Without it, Python would print the library's warnings in a program that has set up no logging.
+NULL_HANDLER = logging.NullHandler()
+logging.getLogger(__name__).addHandler(NULL_HANDLER)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -15,7 +15,8 @@ from gnuradio.dronewatch._widgets.style import UNKNOWN
 from PyQt5.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PyQt5.QtWidgets import QApplication
 
-from dronewatch.frames.frame import Frame, Origin
+from dronewatch.core.records import Detection, Event, FrameRecord, Origin
+from dronewatch.frames.frame import Frame
 
 ROWS, SAMPLES = 512, 1 << 20
 BOX = [200, 300, 64, 128]
@@ -76,15 +77,14 @@ def frame(number, *links, columns=256, freq=2.44e9, source="air", levels=None):
     """The two messages of a frame. Each link is a label and its boxes."""
     origin = Origin(source, ROWS, columns, number * SAMPLES, SAMPLES, number * 0.05, 20e6, freq)
     levels = np.zeros((ROWS, columns), np.float32) if levels is None else levels
-    detections = [{"label": label, "boxes": boxes} for label, boxes in links]
-    record = record_to_pmt(vars(origin) | {"detections": detections})
+    detections = [Detection(label, 0.5, 2.0, 0.0, 1.0, 9.0, boxes) for label, boxes in links]
+    record = record_to_pmt(FrameRecord(**vars(origin), detections=detections).to_dict())
     return ("pictures", picture_to_pdu(Frame(origin, levels))), ("detections", record)
 
 
 def event(kind, id, label, snr_db=17.2, first_time=1.5):
-    band = {"freq_low_hz": 2.4312e9, "freq_high_hz": 2.4485e9}
-    facts = {"event": kind, "id": id, "label": label, "snr_db": snr_db, "first_time": first_time}
-    return "events", to_pmt(facts | band)
+    times, band = [first_time] * 3, (2.4312e9, 2.4485e9)
+    return "events", to_pmt(Event(kind, id, label, None, *times, *band, snr_db, 1, True).to_dict())
 
 
 def look(display):

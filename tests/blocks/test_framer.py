@@ -1,6 +1,7 @@
 import signal
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pmt
@@ -113,14 +114,14 @@ def test_power_vectors_of_the_wrong_size_or_in_db_are_refused(graph):
 @pytest.mark.parametrize("live", [True, False])
 def test_a_slow_chain_drops_whole_frames_of_a_radio_and_none_of_a_file(graph, live):
     monitor, total = dronewatch.monitor(live=live), 30
-    meter, hear = monitor.framer.meter, monitor.analyser.judge
+    meter, hear = monitor.framer.meter, monitor.analyser.send
 
     def hear_late(*frame):
         while live and meter.samples < (total - 3) * FRAME:
             time.sleep(0.01)
         hear(*frame)
 
-    monitor.analyser.judge = hear_late
+    monitor.analyser.send = hear_late
     running = graph(blocks.null_source(8), blocks.head(8, total * FRAME), monitor)
     records = running.collect(monitor, "detections")
     running.run()
@@ -166,11 +167,13 @@ def test_a_radio_that_falls_silent_is_an_error(monkeypatch):
     monkeypatch.setattr(headless, "SILENCE", 0.3)
     monkeypatch.setattr(headless, "STOP_WITHIN", 60)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr("gc.freeze", partial((frozen := []).append, True))
     monitor = dronewatch.monitor(live=True)
     flowgraph = headless.Flowgraph(monitor, monitor.parts)
     flowgraph.receive(None, Silent(out_sig=[np.complex64]), None, None)
     assert flowgraph.run() == 1
     assert "sent nothing" in str(monitor.error)
+    assert frozen  # a command owns its process, so it may
 
 
 def test_a_live_source_without_tags_gets_utc(graph):

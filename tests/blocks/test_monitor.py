@@ -1,16 +1,20 @@
 import itertools
+import subprocess
+import sys
 import threading
+import time
 
 import numpy as np
 import pmt
 import pytest
 from gnuradio import blocks, dronewatch
+from gnuradio.dronewatch._messages import unknown_from_pdu, unknown_to_pdu
 
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import read_frames
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.recordings import Hints
 from dronewatch.site import Site
 
@@ -27,7 +31,10 @@ def short(air, starter, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def expected(short, starter):
-    return [classify(one, starter)[0] for one in read_frames(short, starter.geometry, Hints(20e6))]
+    return [
+        analyse(one, starter).record.to_dict()
+        for one in read_frames(short, starter.geometry, Hints(20e6))
+    ]
 
 
 @pytest.mark.parametrize("largest_chunk", [997, 4096, 100_003, 10_000_000])
@@ -90,10 +97,67 @@ def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, st
     )
 
 
+@pytest.mark.parametrize("interruption", [("lock", "unlock"), ("stop", "wait", "start")])
+def test_a_site_learns_again_after_an_interruption(graph, tmp_path, unknowns, interruption):
+    block, port = dronewatch.discovery(str(tmp_path), tune_seconds=0), pmt.intern("unknown")
+    running, site = (
+        graph(blocks.null_source(8), blocks.throttle(8, 1e5), blocks.null_sink(8)),
+        Site(tmp_path),
+    )
+    running.top.msg_connect(blocks.message_strobe(pmt.PMT_NIL, 10**7), "strobe", block, "unknown")
+
+    def send_until(some, done):
+        for one in some:
+            block.to_basic_block()._post(port, unknown_to_pdu(one))
+        deadline = time.monotonic() + 60
+        while not done():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    running.top.start()
+    try:
+        send_until(unknowns[:2], lambda: len(site.pool) == 2)
+        for step in interruption:
+            getattr(running.top, step)()
+        send_until(unknowns, lambda: site.version == 2)
+    finally:
+        running.top.stop()
+        running.top.wait()
+    assert site.model().classes[-1].label == "new-1"
+
+
+@pytest.mark.parametrize("with_site", [False, True])
+def test_the_monitor_sends_the_unknowns_that_the_gate_does(
+    graph, short, starter, tmp_path, with_site
+):
+    monitor, store = dronewatch.monitor(site=str(tmp_path) * with_site), blocks.message_debug()
+    running = graph(dronewatch.recording_source(short, 20e6), monitor)
+    running.top.msg_connect(monitor, "unknown", store, "store")
+    running.run()
+    sent = [unknown_from_pdu(store.get_message(n), 96) for n in range(store.num_messages())]
+    frames = read_frames(short, starter.geometry, Hints(20e6))
+    expected = [one for frame in frames for one in analyse(frame, starter).unknowns]
+    assert len(sent) == len(expected) >= 2
+    assert all(np.array_equal(a.view, b.view) for a, b in zip(sent, expected, strict=True))
+    assert not with_site or len(Site(tmp_path).pool) == len(sent)
+
+
+def test_a_block_leaves_the_garbage_collector_alone_and_its_errors_are_heard():
+    program = (
+        "import gc, pmt; from gnuradio import dronewatch; before = gc.get_freeze_count()\n"
+        "dronewatch.monitor().tracker.on_message(pmt.PMT_NIL)\n"
+        "assert gc.get_freeze_count() == before"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    assert "malformed message" in done.stderr
+
+
 def test_the_gate_changes_model_on_the_encoders_frame(graph, recording, starter, tmp_path):
     site = Site.open_or_start(tmp_path / "site")
     frames = list(read_frames(str(recording), starter.geometry, Hints()))
-    site.add(one for frame in frames for one in classify(frame, starter)[1])
+    site.add(one for frame in frames for one in analyse(frame, starter).unknowns)
     encoder, gate = dronewatch.encoder(str(site.folder)), dronewatch.gate()
     send, sent = encoder.send, itertools.count(1)
 
@@ -109,7 +173,7 @@ def test_the_gate_changes_model_on_the_encoders_frame(graph, recording, starter,
     running.run()
     models = [starter] * 7 + [Model.load(site.current)] * (len(frames) - 7)
     assert site.version == 2
-    assert records == [classify(*pair)[0] for pair in zip(frames, models, strict=True)]
+    assert records == [analyse(*pair).record.to_dict() for pair in zip(frames, models, strict=True)]
 
 
 @pytest.mark.parametrize("part", ["framer", "analyser"])

@@ -5,7 +5,7 @@ import pytest
 
 from dronewatch import simulator
 from dronewatch.discovery.new_classes import discover
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.site import Site
 
 ODD = "../<b>Zoë's {0} [red]$(drone)"
@@ -15,15 +15,13 @@ ODD = "../<b>Zoë's {0} [red]$(drone)"
 def site(tmp_path, frames, starter):
     started = Site.open_or_start(tmp_path / "roof")
     for link in "generic_triplet_hopper", "generic_ladder_hopper":
-        started.add(one for frame in frames(12, link) for one in classify(frame, starter)[1])
+        started.add(one for frame in frames(12, link) for one in analyse(frame, starter).unknowns)
         discover(started, 10)
     return started
 
 
 def heard(site, frames):
-    return {
-        one["label"] for frame in frames for one in classify(frame, site.model())[0]["detections"]
-    }
+    return {one.label for frame in frames for one in analyse(frame, site.model()).record.detections}
 
 
 def test_a_class_is_named_merged_silenced_removed_and_brought_back(command, site, frames):

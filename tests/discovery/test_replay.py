@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -6,39 +7,85 @@ import pytest
 from dronewatch.core.defaults import Budget
 from dronewatch.discovery import replay
 from dronewatch.recognition import editing
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.pipeline import analyse
+from dronewatch.separation.views import deflate
 from dronewatch.training.trainers import base
+from dronewatch.training.trainers.base import Candidate
+from dronewatch.training.trainers.default import DefaultTrainer
 
 NEW = 19
 
 
 def test_replay_is_capped_and_never_meets_what_is_held_out(learned):
     model = learned.model()
-    lessons, held_out = replay.divide(model, [NEW], Budget(old_max=5, new_max=8))
-    assert np.bincount(lessons.classes).tolist() == [5] * NEW + [8]
-    assert not set(lessons.views) & set(held_out.views)
+    replay_set, held_out = replay.divide(model, [NEW], Budget(old_max=5, new_max=8))
+    assert np.bincount(replay_set.classes).tolist() == [5] * NEW + [8]
+    assert not set(replay_set.views) & set(held_out.views)
     assert set(replay.divide(model, [NEW], Budget(old_max=0))[0].classes) == {NEW}
     assert np.bincount(replay.divide(model, [NEW], Budget(total_max=40))[0].classes).max() == 2
 
 
+@pytest.mark.slow
 def test_an_encoder_that_forgets_is_refused_and_the_reason_kept(learned, monkeypatch):
-    monkeypatch.setattr(base, "RATE", 0.03)
-    monkeypatch.setattr(base, "STEPS", 5)
+    monkeypatch.setattr("dronewatch.neural.contrastive.REPLAY_RATE", 0.03)
+    monkeypatch.setattr(base, "UPDATE_STEPS", 5)
     replay.tune(learned, Budget(old_max=1))
     assert (learned.version, learned.discoveries.untuned) == (2, set())
     assert "not kept: the old classes did worse" in learned.history()[-1].change
 
 
+class Widening(DefaultTrainer):
+    """Trains for real, and then lets the new class reach this many times as far."""
+
+    def __init__(self, factor):
+        self._factor = factor
+
+    def update(self, model, replay_set, new, seconds):
+        candidate = super().update(model, replay_set, new, seconds)
+        return candidate._replace(gate=scaled(candidate.gate, self._factor))
+
+
+def scaled(gate, factor):
+    factors = np.where(np.arange(len(gate.counts)) == NEW, factor, 1)
+    return gate.with_thresholds(gate.thresholds * factors, gate.usual_threshold)
+
+
+class Untrained(Widening):
+    def update(self, model, replay_set, new, seconds):
+        return Candidate(model.embed_stored, scaled(model.gate, self._factor), lambda same: same, 0)
+
+
+@pytest.mark.parametrize(
+    ("factor", "reason"),
+    [
+        (100, "was kept. After 0 steps, .* new 0 to 4 of 4"),
+        (1, "the new classes did no better"),
+        (1e5, "more unknowns passed for a class"),
+    ],
+)
+def test_a_candidate_wins_only_on_its_merits(learned, frames, factor, reason):
+    """The new class starts too narrow to accept anything."""
+    model = replace(learned.model(), gate=scaled(learned.model().gate, 0.01))
+    others = (analyse(frame, model).unknowns for frame in frames(4, "generic_triplet_hopper:snr=3"))
+    strangers = [deflate(one.view) for found in others for one in found] * (factor > 100)
+    better, said = replay.attempt(Untrained(factor), model, [NEW], strangers, Budget())
+    assert re.search(reason, said), said
+    assert (better is not None) == (factor == 100)
+
+
+@pytest.mark.slow
 def test_a_better_encoder_takes_over_and_the_pool_follows(
     learned, frames, heard, names, monkeypatch
 ):
     before = learned.model()
     learned.add(
-        one for frame in frames(3, "generic_ladder_hopper") for one in classify(frame, before)[1]
+        one
+        for frame in frames(3, "generic_ladder_hopper")
+        for one in analyse(frame, before).unknowns
     )
-    marks = iter([replay.Tally(5, 1, 0), replay.Tally(5, 2, 0)])
-    monkeypatch.setattr(replay, "_tally", lambda *_: next(marks))
-    monkeypatch.setattr(base, "STEPS", 10)
+    learned.publish(replace(before, gate=scaled(before.gate, 0.01)), "Narrowed.")
+    monkeypatch.setattr(replay, "trainer_for", lambda _: Widening(100))
+    monkeypatch.setattr(base, "UPDATE_STEPS", 10)
     replay.tune(learned, Budget())
     after = learned.model()
     assert after.networks.encoder_id != before.networks.encoder_id
@@ -50,7 +97,7 @@ def test_a_better_encoder_takes_over_and_the_pool_follows(
 
 
 def test_a_name_given_meanwhile_is_not_lost(learned, monkeypatch):
-    def attempt(model, *_):
+    def attempt(_trainer, model, *_):
         if learned.version == 2:
             learned.publish(editing.relabelled(model, NEW, label="mine"), "Named.")
         return replace(model, provenance=["Tuned."]), "Kept."

@@ -1,33 +1,40 @@
-from dronewatch.core.bands import Band
-from dronewatch.events.tracker import Heard, Tracker
+from dataclasses import replace
+
+import pytest
+
+from dronewatch.core.records import Detection, FrameRecord
+from dronewatch.errors import DronewatchError
+from dronewatch.events.tracker import Tracker
 
 FRAME = 0.05
 
 
-def play(seconds, heard_in, tuned=lambda _: 0, tracker=None, **changes):
+def record(time, detections, length=FRAME, freq=0):
+    return FrameRecord(
+        "roof", 512, 256, 0, round(length * 100), time, 100, freq, detections=detections
+    )
+
+
+def play(seconds, heard_in, tuned=lambda _: 0, tracker=None, length=FRAME, **changes):
     """The events, when `heard_in` says which frames have the detection."""
     tracker, events = tracker or Tracker(), []
-    usual = {"label": "link", "score": 0.5, "margin": 2, "snr_db": 9, "boxes": [[0, 1, 50, 59]]}
-    for frame in range(round(seconds / FRAME)):
-        one = usual | {"freq_low_hz": frame % 7, "freq_high_hz": 10 + frame % 7} | changes
-        radio = {"rate_hz": 100, "freq_hz": tuned(frame), "columns": 256, "live": False}
-        detections = [one] if heard_in(frame) else []
-        events += tracker.update(
-            Heard(source="roof", time=frame * FRAME, detections=detections, **radio)
-        )
+    for frame in range(round(seconds / length)):
+        usual = Detection("link", 0.5, 2, frame % 7, 10 + frame % 7, 9, [[0, 1, 50, 59]])
+        detections = [replace(usual, **changes)] if heard_in(frame) else []
+        events += tracker.update(record(frame * length, detections, length, tuned(frame)))
     return events + tracker.finish()
 
 
 def kinds(events):
-    return [(one["event"], one["id"]) for one in events]
+    return [(one.event, one.id) for one in events]
 
 
 def test_a_hopper_seen_now_and_then_is_one_event_over_its_whole_band():
     events = play(12, lambda frame: frame % 3 == 0 and frame < 130)
     assert kinds(events) == [("appeared", 1), ("updated", 1), ("gone", 1)]
-    assert events[0]["time"] < 0.5
-    assert (events[-1]["freq_low_hz"], events[-1]["freq_high_hz"]) == (0, 16)
-    assert 3 < events[-1]["time"] - events[-1]["last_time"] < 3 + 2 * FRAME
+    assert events[0].time < 0.5
+    assert (events[-1].freq_low_hz, events[-1].freq_high_hz) == (0, 16)
+    assert 3 < events[-1].time - events[-1].last_time < 3 + 2 * FRAME
 
 
 def test_a_link_that_returns_is_a_new_event():
@@ -46,7 +53,7 @@ def test_strays_raise_nothing():
 
 def test_a_steady_link_near_the_threshold_is_reported_before_the_end():
     for label, score in ("link", 0.95), (None, 1.2):
-        assert play(10, lambda _: True, label=label, score=score, margin=1.2)[0]["time"] < 4
+        assert play(10, lambda _: True, label=label, score=score, margin=1.2)[0].time < 4
 
 
 def test_a_recording_of_one_frame_is_reported():
@@ -64,18 +71,55 @@ def test_a_link_stays_one_event_while_the_radio_scans_elsewhere():
 
 
 def test_ignored_bands_and_faint_links_raise_nothing():
-    assert play(2, lambda _: True, tracker=Tracker(ignored=[Band(-5, 8), Band(8, 14)])) == []
+    assert play(2, lambda _: True, tracker=Tracker(ignore=[(-5, 8), (8, 14)])) == []
     assert play(2, lambda _: True, tracker=Tracker(min_snr=10)) == []
-    assert play(2, lambda _: True, tracker=Tracker(ignored=[Band(0, 3)], min_snr=9))
+    assert play(2, lambda _: True, tracker=Tracker(ignore=[(0, 3)], min_snr=9))
 
 
 def test_strays_do_not_hide_the_next_unknown_link_behind_the_last():
     tracker, events = Tracker(), []
     for frame in range(400):
         is_link = frame < 40 or frame > 350
-        one = {"label": None, "score": 1.9 if is_link else 1.25, "margin": 1, "snr_db": 9}
-        one |= {"freq_low_hz": 0, "freq_high_hz": 9, "boxes": [[0, 1 + frame % 7 * 9, 50, 59]]}
-        radio = {"rate_hz": 100, "freq_hz": 0, "columns": 256, "live": True, "source": None}
-        detections = [one] if is_link or frame % 10 == 0 else []
-        events += tracker.update(Heard(time=frame * FRAME, detections=detections, **radio))
+        boxes = [[0, 1 + frame % 7 * 9, 50, 59]]
+        one = Detection(None, 1.9 if is_link else 1.25, 1, 0, 9, 9, boxes)
+        events += tracker.update(record(frame * FRAME, [one] if is_link or frame % 10 == 0 else []))
     assert kinds(events) == [("appeared", 1), ("gone", 1), ("appeared", 2)]
+
+
+@pytest.mark.parametrize("length", [0.45, 1, 4, 200])
+@pytest.mark.parametrize(("label", "score"), [(None, 1.9), (None, 1.3), ("link", 0.95)])
+def test_a_steady_link_in_long_frames_is_one_event(length, label, score):
+    events = play(100 * length, lambda _: True, length=length, label=label, score=score, margin=1.1)
+    assert [one for one in kinds(events) if one[0] != "updated"] == [("appeared", 1), ("gone", 1)]
+    assert events[0].frames < 50
+    assert events[-1].frames == 100
+
+
+@pytest.mark.parametrize("length", [0.45, 1, 4])
+def test_long_frames_end_a_link_by_their_silence_and_raise_nothing_for_strays(length):
+    *_, gone = play(60 * length, lambda frame: frame < 30, length=length)
+    assert 3 < gone.time - gone.last_time <= 3 + length
+    assert (
+        play(200 * length, lambda frame: frame % 4 == 0, length=length, label=None, score=1.1) == []
+    )
+
+
+def test_a_gap_in_the_input_is_silence():
+    tracker, clear = Tracker(), Detection("link", 0.2, 2, 0, 9, 9, [[0, 1, 50, 59]])
+    events = tracker.update(record(0, [clear])) + tracker.update(record(60, [clear]))
+    assert kinds(events) == [("appeared", 1), ("gone", 1), ("appeared", 2)]
+
+
+def test_what_cannot_be_tracked_is_refused():
+    for call, complaint in [
+        (lambda: Tracker().update(record(0, []).to_dict()), "not dict"),
+        (
+            lambda: Tracker().update(FrameRecord("a.npy", 32, 32, detections=[])),
+            "a.npy has no time",
+        ),
+        (lambda: Tracker(gone_after=-1), "`gone_after` cannot be -1"),
+        (lambda: Tracker(ignore="wifi"), "Cannot read the band"),
+        (lambda: Tracker(ignore=[(2e9, 1e9)]), "low edge first"),
+    ]:
+        with pytest.raises(DronewatchError, match=complaint):
+            call()

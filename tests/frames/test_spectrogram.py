@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from dronewatch.frames.frame import Origin
+from dronewatch.core.records import Origin
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.images import guess_average, levels_from_image
 from dronewatch.frames.spectrogram import Spectrogram

@@ -16,6 +16,7 @@ BLOCKS = {
     for file in sorted(paths.GRC_BLOCKS.glob("*.block.yml"))
 }
 TEXT_TYPES = {"string", "enum", "dir_select", "file_open", "file_save"}
+PYTHON_ONLY = {"snapshot_store", "on_analysis"}
 
 every_block = pytest.mark.parametrize("name", BLOCKS)
 
@@ -52,7 +53,8 @@ def test_defaults_agree_with_the_constructor(name):
     assert make.startswith(f"dronewatch.{name}(")
     assert sorted(passed) == sorted(parameters)
 
-    arguments = inspect.signature(getattr(dronewatch, name)).parameters.values()
+    signature = inspect.signature(getattr(dronewatch, name))
+    arguments = [one for one in signature.parameters.values() if one.name not in PYTHON_ONLY]
     for key, argument in zip(passed, arguments, strict=True):
         # In Python the frequency may be unknown. GRC suggests a band instead.
         if argument.default is argument.empty or (key, argument.default) == ("center_freq", 0):

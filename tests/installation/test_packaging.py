@@ -24,6 +24,7 @@ def test_wheel(user, sensor, checkout):
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert "gnuradio/__init__.py" not in names
+    assert "dronewatch/py.typed" in names
     assert sum(name.endswith("starter/encoder.onnx") for name in names) == 1
 
     user.run(sensor / "python", "-m", "pip", "install", *OFFLINE, wheel)

@@ -2,16 +2,22 @@ import numpy as np
 import pytest
 
 from dronewatch.errors import DronewatchError
+from dronewatch.recognition.recipes import RECIPES
 from dronewatch.training.pretraining.corpus import make_scene_set
 
 torch = pytest.importorskip("torch")
 
+from dronewatch.neural.architectures import ARCHITECTURES  # noqa: E402
 from dronewatch.neural.encoder import Embedder, Encoder  # noqa: E402
 from dronewatch.neural.export import check_agreement, load_weights  # noqa: E402
 from dronewatch.neural.fitting import Schedule, fit  # noqa: E402
 from dronewatch.neural.grouper import Grouper, grouping_loss  # noqa: E402
 from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss  # noqa: E402
 from dronewatch.training.pretraining.batches import scene_batches  # noqa: E402
+
+
+def test_every_architecture_that_a_recipe_names_exists():
+    assert {one.architecture for one in RECIPES.values()} == set(ARCHITECTURES)
 
 
 def size(network):
@@ -39,15 +45,16 @@ def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path):
     batch = next(scene_batches([make_scene_set("plain", 0)], np.random.default_rng(0)))
     torch.manual_seed(0)
     network, resumed, schedule = Grouper(), Grouper(), Schedule(80, 3e-3, half_precision=False)
-    before = grouping_loss(network, *batch).item()
+    tensors = list(map(torch.from_numpy, batch))
+    before = grouping_loss(network, *tensors).item()
     fit(network, grouping_loss, lambda _: batch, schedule, tmp_path / "grouper.pt")
     fit(resumed, grouping_loss, pytest.fail, schedule, tmp_path / "grouper.pt")
-    after = grouping_loss(network, *batch).item()
-    assert grouping_loss(resumed, *batch).item() == after < before / 2
+    after = grouping_loss(network, *tensors).item()
+    assert grouping_loss(resumed, *tensors).item() == after < before / 2
 
 
 def test_the_shipped_weights_are_the_shipped_encoder_and_others_are_noticed(starter, frames):
-    views = torch.from_numpy(starter.separate(frames(1, "syma_x", "wifi_g")[0].levels).views)
+    views = torch.from_numpy(starter.separator.separate(frames(1, "syma_x", "wifi_g")[0]).views)
     encoder = Encoder().eval()
     with pytest.raises(DronewatchError, match="disagrees with PyTorch"):
         check_agreement(Embedder(encoder), starter.networks.encoder, views)

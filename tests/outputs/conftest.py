@@ -208,7 +208,7 @@ class Mosquitto:
 def broker(tmp_path, certificates, reserve_port):
     program = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
     if not program:
-        pytest.skip("Mosquitto is not installed. scripts/test-tools.sh installs it.")
+        pytest.skip("Mosquitto is not installed. `make test` fetches it where there is apt.")
     running = Mosquitto(program, tmp_path, certificates, [reserve_port() for _ in range(3)])
     yield running
     running.stop()

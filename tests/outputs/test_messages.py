@@ -10,9 +10,7 @@ from gnuradio import blocks, dronewatch, gr, zeromq
 from gnuradio.dronewatch._messages import record_from_pmt
 from jsonschema import Draft202012Validator
 
-from dronewatch.frames.reading import read_frames
-from dronewatch.recognition.pipeline import classify
-from dronewatch.recordings import Hints
+from dronewatch.detector import Detector
 
 PORTS = {"frame": "detections", "event": "events", "status": "status"}
 
@@ -60,7 +58,7 @@ def test_real_messages_fit_their_schema(messages, kind):
 
 def test_the_record_of_a_spectrogram_fits(starter, frames, tmp_path):
     np.save(path := tmp_path / "frame.npy", frames(1, "elrs_flrc_500hz:snr=20")[0].levels)
-    record, _ = classify(next(read_frames(str(path), starter.geometry, Hints())), starter)
+    record = next(Detector(starter).read(path)).to_dict()
     assert record["detections"]
     validator("frame").validate(record)
 

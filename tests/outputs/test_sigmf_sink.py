@@ -10,8 +10,8 @@ import sigmf
 import soundfile
 from gnuradio import dronewatch
 
+from dronewatch.core.records import Detection, FrameRecord, Origin
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import Origin
 from dronewatch.outputs.annotations import Annotations
 from dronewatch.recordings import Hints, open_recording
 from dronewatch.recordings.sigmf_writer import write_metadata
@@ -24,8 +24,8 @@ SAMPLES = (PAIRS / 32768).view(complex).ravel()
 def record(source, number, live=False):
     origin = Origin(source and str(source), 8, 16, number * FRAME, FRAME, 0.0, RATE, None, live)
     heard = [('<ü"]>', [[4, 6, 2, 4]]), (None, [[1, 2, 8, 12]])]
-    detections = [{"label": one, "score": 0.5, "snr_db": 9, "boxes": boxes} for one, boxes in heard]
-    return vars(origin) | {"detections": detections}
+    detections = [Detection(label, 0.5, 2, 0, 1, 9, boxes) for label, boxes in heard]
+    return FrameRecord(**vars(origin), detections=detections)
 
 
 def annotate(paths, out):
@@ -67,7 +67,7 @@ def test_any_input_becomes_a_viewable_recording(feed, tmp_path, kind):
     source = make_input(kind, tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     graph = feed(dronewatch.sigmf_sink(str(tmp_path / "out"), str(source), RATE))
-    graph.send(*(record(source, number) for number in range(4)))
+    graph.send(*(record(source, number).to_dict() for number in range(4)))
     graph.end()
     assert graph.sink.error is None
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from gnuradio import dronewatch
 
+from dronewatch.core.records import Event
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.cot import Markers, Position
 
@@ -57,12 +58,12 @@ def test_an_event_is_one_marker_at_the_sensor_until_it_is_gone(udp, feed, event)
 
 
 def test_a_new_run_reuses_no_uid(event):
-    runs = [Markers(Position.parse(HERE)).xml(event()) for _ in range(2)]
+    runs = [Markers(Position.parse(HERE)).xml(Event(**event())) for _ in range(2)]
     assert len({ElementTree.fromstring(one).get("uid") for one in runs}) == 2
 
 
 def test_any_class_name_is_well_formed(event):
-    xml = Markers(Position.parse("1,2,30")).xml(event(label='</event> & "ü"\x00\uffff'))
+    xml = Markers(Position.parse("1,2,30")).xml(Event(**event(label='</event> & "ü"\x00\uffff')))
     assert callsign(ElementTree.fromstring(xml)) == '</event> & "ü"\ufffd\ufffd #1'
     assert xml.count(b"</event>") == 1
 

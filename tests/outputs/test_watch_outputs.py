@@ -1,15 +1,18 @@
 import json
-import subprocess
-import sys
+from collections import deque
 from importlib.resources import files
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 import sigmf
+import typer
 
 from dronewatch.cli import app
+from dronewatch.cli.outputs import OUTPUTS, Setting, with_output_options
+from dronewatch.cli.watch import watch
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.base import Output
 
 
 def test_watch_feeds_every_output(command, short_recording, broker, certificates, udp, tmp_path):
@@ -63,6 +66,24 @@ def test_options_are_checked_before_the_radio_and_the_site(tmp_path, monkeypatch
     assert not list(tmp_path.iterdir())
 
 
-def test_help_imports_nothing_slow():
-    check = "import sys, dronewatch.cli; assert not {'numpy', 'paho', 'gnuradio'} & {*sys.modules}"
-    subprocess.run([sys.executable, "-c", check], check=True)
+class Remembering(Output):
+    name, sent = "a list", deque()
+
+    def __init__(self, word, optional):
+        self._words = word, optional
+
+    def send(self, batch):
+        self.sent += [(*self._words, json.loads(line)["event"]) for line in batch]
+
+
+def test_a_row_of_the_table_is_all_that_an_output_needs(short_recording, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setenv("GR_CONF_LOG_LOG_FILE", "stderr")
+    monkeypatch.setattr("dronewatch.outputs.base.Remembering", Remembering, raising=False)
+    row = [Setting("remember", "WORD", "Help."), Setting("remember_too", "WORD", "Help.")]
+    monkeypatch.setitem(OUTPUTS, "dronewatch.outputs.base:Remembering", row)
+    monkeypatch.delattr(watch, "__signature__")
+    (alone := typer.Typer()).command()(with_output_options(watch))
+    assert alone([str(short_recording), "--remember", "me"], standalone_mode=False) == 0
+    assert list(Remembering.sent) == [("me", "", "appeared"), ("me", "", "gone")]

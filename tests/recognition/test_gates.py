@@ -1,48 +1,13 @@
-import functools
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
+from clouds import DIMENSIONS, cloud, fitted
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from dronewatch.discovery.clustering.linkage import find_new_links
-from dronewatch.discovery.clustering.paper import algorithm_1, choose_k, composite
-from dronewatch.recognition.gates.calibration import fit_gate
+from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.gaussian import GaussianGate
-from dronewatch.recognition.model import LinkClass
-from dronewatch.recognition.networks import LEARNED
-from dronewatch.site.pool import Pooled
-from dronewatch.training.attribution import attribute
-from dronewatch.training.extraction import EmitterTable
-
-DIMENSIONS = LEARNED
-CENTRES = np.random.default_rng(0).standard_normal((12, DIMENSIONS))
-
-
-def cloud(centre, count, seed=0, spread=0.32):
-    """As real embeddings lie: mostly along a few axes, and some more spoilt than others."""
-    rng = np.random.default_rng([centre, seed])
-    axes = np.geomspace(1, 0.05, DIMENSIONS)
-    offsets = rng.standard_normal((count, DIMENSIONS)) * axes / np.sqrt(np.mean(axes**2))
-    return (CENTRES[centre] + spread * offsets * rng.lognormal(-0.2, 0.3, (count, 1))).astype("f4")
-
-
-def sightings(*parts):
-    """Each part is embeddings and their label. The nth of a label's parts share its nth frame."""
-    labels = np.concatenate([np.full(len(part), label) for part, label in parts])
-    places = np.concatenate([np.arange(len(part)) for part, _ in parts])
-    embeddings = np.concatenate([part for part, _ in parts])
-    return embeddings, EmitterTable(
-        np.arange(len(labels)), labels, labels * 10**6 + places, places % 5
-    )
-
-
-@functools.cache
-def fitted(accept=0.98, sizes=(300, 300, 300)):
-    embeddings, seen = sightings(*((cloud(label, size), label) for label, size in enumerate(sizes)))
-    return fit_gate(embeddings, seen, seen.labels, len(sizes), accept, range(5))
+from dronewatch.recognition.gates.neighbour import NeighbourGate
 
 
 def test_distance_is_mahalanobis_to_the_three_nearest_examples():
@@ -50,23 +15,6 @@ def test_distance_is_mahalanobis_to_the_three_nearest_examples():
     inverse = gate.whitening @ gate.whitening.T
     expected = np.sort(cdist(queries, cloud(1, 300), "mahalanobis", VI=inverse))[:, :3].mean(axis=1)
     assert gate.distances(queries)[:, 1] == pytest.approx(expected, rel=1e-3)
-
-
-@pytest.mark.parametrize("accept", [0.9, 0.95, 0.98])
-def test_it_accepts_the_share_asked_for_and_rejects_strangers(accept):
-    gate = fitted(accept)
-    classes, scores = gate.judge(cloud(2, 2000, seed=1))
-    assert (classes == 2).all()
-    assert np.mean(scores < 1) == pytest.approx(accept, abs=0.02)
-    assert (gate.judge(cloud(5, 100))[1] > 1).all()
-
-
-def test_it_holds_with_five_frames_a_class_beside_twenty_thousand():
-    gate = fitted(0.95, (5, 40, 300, 20_000))
-    for label in range(4):
-        classes, scores = gate.judge(cloud(label, 1000, seed=1))
-        assert np.mean((classes == label) & (scores < 1)) >= 0.85
-    assert (gate.judge(cloud(5, 100))[1] > 1).all()
 
 
 def test_the_papers_gate_is_mahalanobis_to_each_mean_at_three_sigma():
@@ -77,7 +25,9 @@ def test_the_papers_gate_is_mahalanobis_to_each_mean_at_three_sigma():
         return cdist(points, classes[1].mean(axis=0)[None], "mahalanobis", VI=inverse)[:, 0]
 
     threshold = distances(classes[1]).mean() + 3 * distances(classes[1]).std()
-    nearest, scores = GaussianGate.fit(classes).judge(queries)
+    nearest, scores, _ = GaussianGate.fit(np.concatenate(classes), [0] * 400 + [1] * 400).predict(
+        queries
+    )
     assert (nearest == 1).all()
     assert scores == pytest.approx(distances(queries) / threshold, rel=1e-2)
 
@@ -85,104 +35,73 @@ def test_the_papers_gate_is_mahalanobis_to_each_mean_at_three_sigma():
 def test_a_new_class_changes_no_old_answer():
     gate, old = fitted(), cloud(0, 100, seed=1)
     newer = gate.with_class(cloud(5, 30))
-    assert np.allclose(newer.judge(old), gate.judge(old))
-    assert (newer.judge(cloud(5, 50, seed=1))[0] == 3).all()
+    assert np.allclose(newer.predict(old)[:2], gate.predict(old)[:2])
+    assert (newer.predict(cloud(5, 50, seed=1))[0] == 3).all()
 
 
-@pytest.mark.parametrize("labels", [2, 5])
-def test_clutter_under_every_label_is_background_even_where_the_link_is_absent(labels):
-    links = [(cloud(label, 30), label) for label in range(labels)]
-    clutter = [(cloud(9, 60, seed=label), label) for label in range(labels)]
-    embeddings, seen = sightings(*links, *clutter)
-    classes = attribute(embeddings, seen, labels, np.zeros(len(embeddings), bool))
-    assert np.array_equal(classes[: 30 * labels], seen.labels[: 30 * labels])
-    assert np.mean(classes[30 * labels :] == labels) > 0.3
-    assert np.mean(classes[30 * labels :] == seen.labels[30 * labels :]) < 0.02
+def test_a_new_class_close_to_an_old_one_leaves_it_its_scores():
+    gate, old = fitted(), cloud(0, 2000, seed=1)
+    near = cloud(0, 200, spread=0.1) + 3 * np.eye(DIMENSIONS, dtype="f4")[-1]
+    before, after = gate.predict(old), gate.with_class(near).predict(old)
+    assert np.median(after.margins) < np.median(before.margins) / 2
+    assert np.mean(after.nearest == 0) > 0.99
+    assert np.array_equal(after.scores[after.nearest == 0], before.scores[after.nearest == 0])
 
 
-def test_two_links_of_one_aircraft_are_both_its_class():
-    embeddings, seen = sightings((cloud(0, 30), 0), (cloud(1, 30), 0), (cloud(2, 30), 1))
-    assert np.array_equal(attribute(embeddings, seen, 2, np.zeros(90, bool)), seen.labels)
+def test_a_new_class_has_the_older_ones_as_rivals_until_they_are_removed():
+    shift = 3 * np.eye(DIMENSIONS, dtype="f4")[-1]
+    gate = fitted().with_class(cloud(0, 200, spread=0.1) + shift).with_class(cloud(5, 30))
+    queries = cloud(0, 50, seed=1, spread=0.1) + shift
+    alone = gate.without_class(0)
+    assert alone.rivals.tolist() == [2, 2, 3, 4]
+    assert (gate.predict(queries).scores > 1.3 * alone.predict(queries).scores).all()
 
 
-def test_familiar_traffic_under_one_label_is_background_unless_it_is_all_there_is():
-    embeddings, seen = sightings((cloud(0, 30), 0), (cloud(1, 30), 0), (cloud(2, 30), 1))
-    classes = attribute(embeddings, seen, 2, familiar=np.arange(90) >= 30)
-    assert classes.tolist() == [0] * 30 + [2] * 30 + [1] * 30
+def blobs(count, dimensions, seed):
+    """Three classes and a stranger, 12 deviations apart."""
+    centres = np.pad([[0, 0], [12, 0], [0, 12], [-12, -12]], [(0, 0), (0, dimensions - 2)])
+    return centres[:, None] + np.random.default_rng(seed).standard_normal((4, count, dimensions))
 
 
-def discovered(*parts, min_size=10, per_frame=1, every=1):
-    pool = np.concatenate(parts)
-    frames = np.arange(len(pool)) // per_frame
-    classes = [LinkClass(label=label, kind="drone") for label in "abc"]
-    model = SimpleNamespace(gate=fitted(), classes=classes)
-    found = find_new_links(
-        Pooled(frames, frames, pool, np.full(len(pool), None), frames * every), model, min_size
-    )
-    return [one.members for one in found.clusters]
+@pytest.mark.parametrize("kind", [NeighbourGate, GaussianGate])
+@given(st.sampled_from([2, 5, 16]), st.sampled_from([0.05, 1, 1e4]), st.sampled_from([0, 500]))
+def test_a_gate_fits_embeddings_of_any_scale_under_their_own_labels(
+    kind, dimensions, scale, offset
+):
+    train, test = ((blobs(300, dimensions, seed) + offset) * scale for seed in (0, 1))
+    labels = np.repeat(["quad", "car", "boat"], 300)
+    gate = kind.fit(np.concatenate(train[:3]), labels.tolist())
+    known = gate.predict(np.concatenate(test[:3]))
+    assert np.array_equal(known.nearest, labels)
+    assert known.accepted.mean() > 0.93
+    assert not gate.predict(test[3]).accepted.any()
+    assert set(gate.with_class(train[3], "new").without_class(0).predict(test[3]).nearest) == {
+        "new"
+    }
 
 
-@given(st.integers(5, 1500), st.integers(3, 11))
-def test_one_new_link_is_one_cluster_whatever_the_pools_size(count, centre):
-    (members,) = discovered(cloud(centre, count, spread=0.2), min_size=5)
-    assert len(members) >= 0.95 * count
+@pytest.mark.parametrize("kind", [NeighbourGate, GaussianGate])
+@pytest.mark.parametrize("accept", [0.8, 0.95])
+def test_held_out_groups_give_the_share_asked_for_despite_near_copies(kind, accept):
+    train, test = (np.concatenate(blobs(200, 16, seed)[:3]) for seed in (0, 1))
+    copies, groups = np.tile(train, (3, 1)), np.tile(np.arange(600), 3)
+    gate = kind.fit(copies, groups // 200, groups=groups, accept=accept)
+    assert gate.predict(test).accepted.mean() == pytest.approx(accept, abs=0.06)
 
 
-def test_several_links_are_told_apart_among_strays():
-    strays = np.random.default_rng(1).standard_normal((300, DIMENSIONS)).astype(np.float32)
-    found = discovered(*(cloud(4 + n, size, 0, 0.2) for n, size in enumerate([40, 20, 9])), strays)
-    assert [members.tolist() for members in found] == [list(range(40)), list(range(40, 60))]
-
-
-def test_known_frames_rejected_by_chance_make_no_class():
-    known = cloud(0, 20_000, seed=1)
-    rejected = known[fitted().judge(known)[1] >= 1]
-    assert len(rejected) > 100
-    assert discovered(rejected) == []
-
-
-def test_fragments_of_few_frames_make_no_class():
-    assert discovered(cloud(4, 40), per_frame=10) == []
-
-
-def test_a_rare_link_is_found_beside_one_that_fills_the_pool():
-    found = discovered(cloud(4, 9000, spread=0.2), cloud(5, 10, spread=0.2))
-    assert [len(members) for members in found] == pytest.approx([9000, 10], rel=0.01)
-
-
-def test_a_cluster_near_a_known_link_must_be_heard_steadily():
-    gate = fitted()
-    shift = np.eye(DIMENSIONS, dtype="f4")[-1] * 8 * 1.3 * gate.usual_threshold
-    near = cloud(0, 40, spread=0.1) + shift
-    assert len(discovered(near)) == 1
-    assert discovered(near, every=9) == []
-    assert len(discovered(cloud(4, 40, spread=0.1), every=9)) == 1
-
-
-def test_noise_makes_no_class():
-    assert discovered(np.random.default_rng(1).standard_normal((3000, DIMENSIONS), "f4")) == []
-
-
-def test_the_papers_score_gives_its_second_table():
-    assert composite(0.444, 1399.6, 0.947, 0.698) == pytest.approx(0.770, abs=1e-3)
-    assert composite(0.388, 1222.7, 1.234, 0.702) == pytest.approx(0.682, abs=1e-3)
-
-
-def test_the_elbow_wins_if_it_has_nine_tenths_of_the_best_score():
-    inertias = [100, 60, 20, 18, 17]
-    assert choose_k({2: 0.5, 3: 0.91, 4: 0.8, 5: 1.0}, inertias) == 3
-    assert choose_k({2: 0.5, 3: 0.89, 4: 0.8, 5: 1.0}, inertias) == 5
-
-
-def test_algorithm_1_finds_k_and_filters_by_size_and_purity():
-    sizes = [90, 70, 50, 30]
-    pool = np.tile(np.concatenate([cloud(n, size, 0, 0.1) for n, size in enumerate(sizes)]), 2)
-    truth = np.repeat(range(4), sizes)
-    truth[90:125] = 9
-    for filters, expected in [
-        ({"min_size": 10}, sizes),
-        ({"min_size": 40, "max_size": 80}, [70, 50]),
-        ({"min_size": 10, "truth": truth}, [90, 50, 30]),
+@pytest.mark.parametrize("kind", [NeighbourGate, GaussianGate])
+def test_what_a_gate_cannot_take_is_refused(kind):
+    points, labels = np.concatenate(blobs(10, 4, 0)), np.repeat(range(4), 10)
+    for call, complaint in [
+        (lambda: kind.fit(points[:, 0], labels), r"shape \(40,\)"),
+        (lambda: kind.fit([[1, 2], [3]], [0, 1]), "not an array"),
+        (lambda: kind.fit(points * np.nan, labels), "NaN"),
+        (lambda: kind.fit(points, labels[1:]), "40 embeddings have labels"),
+        (lambda: kind.fit(points[:0], []), "0 embeddings"),
+        (lambda: kind.fit(points, [None, *labels[1:]]), "cannot be sorted"),
+        (lambda: kind.fit(points, labels, accept=1.5), "`accept` cannot be 1.5"),
+        (lambda: kind.fit(points, labels, groups=labels, accept=0.9), "two groups"),
+        (lambda: kind.fit(points, labels).predict(points[:, :3]), r"shape \(n, 4\)"),
     ]:
-        found = algorithm_1(pool, **filters)
-        assert (found.chosen, [len(one.members) for one in found.clusters]) == (4, expected)
+        with pytest.raises(DronewatchError, match=complaint):
+            call()

@@ -1,12 +1,13 @@
 import json
 import shutil
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.model import FILES, MANIFEST, STARTER, Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.pipeline import analyse
+from dronewatch.recognition.storage import FILES, MANIFEST
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def copy(tmp_path):
 
 
 def labels(frames, model):
-    return [{one["label"] for one in classify(frame, model)[0]["detections"]} for frame in frames]
+    return [{one.label for one in analyse(frame, model).record.detections} for frame in frames]
 
 
 def test_the_starter_is_small():
@@ -47,8 +48,7 @@ def test_two_links_in_one_frame_are_both_named(starter, frames):
 def test_a_saved_model_is_the_same_model(starter, tmp_path):
     starter.save(tmp_path / "saved")
     loaded = Model.load(tmp_path / "saved")
-    assert (loaded.classes, loaded.networks) == (starter.classes, starter.networks)
-    assert np.array_equal(loaded.gate.examples, starter.gate.examples)
+    assert loaded == starter != replace(starter, gate=starter.gate.with_thresholds([1] * 19, 1))
     assert [path.name for path in tmp_path.iterdir()] == ["saved"]
 
 

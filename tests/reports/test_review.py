@@ -10,20 +10,24 @@ from typer.testing import CliRunner
 
 from dronewatch.cli import app
 from dronewatch.cli.review import review
-from dronewatch.core.defaults import Recipe
+from dronewatch.core.records import Origin
+from dronewatch.discovery.enrolment import enrol
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import Frame, Origin
+from dronewatch.frames.frame import Frame
 from dronewatch.recognition import editing
 from dronewatch.recognition.gates.gaussian import GaussianGate
-from dronewatch.recognition.model import LinkClass, Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.manifest import LinkClass
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import analyse
+from dronewatch.recognition.recipes import PAPER
 from dronewatch.reports.review import measures, page, tsne
 from dronewatch.reports.review.cooccurrence import companions
 from dronewatch.reports.review.entries import Entry
 from dronewatch.reports.review.views import burst_sizes, unwarped
 from dronewatch.separation.views import deflate
-from dronewatch.site import Discovery, Site
+from dronewatch.site import Site
+from dronewatch.site.discoveries import Discovery
 
 NAME = """-<script>$\\x{$ 'ü' "&" `id`"""
 NOON = 1_800_014_400.0
@@ -40,7 +44,7 @@ def small_map():
 def heard(frames, starter):
     def unknowns(count, link, **origin):
         moved = (Frame(replace(one.origin, **origin), one.levels) for one in frames(count, link))
-        return [one for frame in moved for one in classify(frame, starter)[1]]
+        return [one for frame in moved for one in analyse(frame, starter).unknowns]
 
     return {
         "chirp": unknowns(12, "generic_chirp_hopper:snr=20", time=NOON),
@@ -105,6 +109,14 @@ def test_every_command_on_the_page_works(site, monkeypatch):
         site.roll_back(version)
 
 
+def test_a_class_that_a_person_added_has_a_card(site, frames):
+    enrol(site, "mine", frames(6, "generic_ladder_hopper"))
+    cards_shown = list(map(words, cards(page.page(site, 100))))
+    assert any(
+        one.startswith("mine drone Added as added-1. Heard in 6 frames") for one in cards_shown
+    )
+
+
 def test_a_merged_class_shows_each_discovery_even_one_that_is_lost(site):
     model = editing.merged(
         site.model(), *(editing.find_class(site.model(), f"new-{n}") for n in "21")
@@ -136,14 +148,14 @@ def test_the_figures_are_those_of_the_transmitter(heard, starter, link, hz, burs
 
 def test_a_spectrogram_puts_hops_back_where_they_were(frames, starter):
     (frame,) = frames(1, "generic_chirp_hopper:snr=25")
-    (image,) = unwarped([classify(frame, starter)[1][0].view])
+    (image,) = unwarped([analyse(frame, starter).unknowns[0].view])
     rows = image.max(axis=1) > 15
     moved = frame.levels[rows].argmax(axis=1) - image[rows].argmax(axis=1)
     assert np.ptp(frame.levels[rows].argmax(axis=1)) > 80
     assert np.percentile(np.abs(moved - np.median(moved)), 90) < 6
 
 
-def test_company_needs_a_shared_frame_a_shared_clock_or_a_name(starter):
+def test_links_are_together_by_a_shared_frame_a_shared_clock_or_a_name(starter):
     def entry(label, first, beside=()):
         heard = [{"time": 0.0, "frame": first + n, "beside": beside} for n in range(10)]
         return Entry(label, "waiting", None, [Discovery(label, None, heard, [])], [], None)
@@ -180,9 +192,9 @@ def test_the_papers_recipe_shows_whole_frames_and_a_score(starter, heard, tmp_pa
     monkeypatch.setattr(Model, "embed", embed)
     replace(
         starter,
-        recipe=Recipe.PAPER,
+        recipe=PAPER,
         classes=[LinkClass(label="known", kind="drone")],
-        gate=GaussianGate.fit([embed(None, views(0))]),
+        gate=GaussianGate.from_classes([embed(None, views(0))]),
         memory=[list(map(deflate, views(0)))],
     ).save(tmp_path / "model")
     site = Site.open_or_start(tmp_path / "site", tmp_path / "model")

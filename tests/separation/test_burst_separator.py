@@ -3,12 +3,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dronewatch.core.records import Origin
+from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.images import levels_from_image
 from dronewatch.frames.noise import levels_from_power
 from dronewatch.frames.spectrogram import Spectrogram
-from dronewatch.separation.burst_separator import separate
+from dronewatch.separation.burst_separator import BurstSeparator
 from dronewatch.training.pretraining.impairments import compressed
+
+
+def separate(model, levels, average=8):
+    separator = BurstSeparator(Geometry(average=average), model.networks.grouper)
+    return separator.separate(Frame(Origin(None, *levels.shape), levels))
 
 
 def painted(boxes, seed=0):
@@ -27,7 +34,7 @@ def painted(boxes, seed=0):
 )
 def test_a_burst_is_found_with_its_edges_and_snr(starter, start, length, low, width, snr_db):
     box = [start, start + length, low, low + width]
-    emitters = starter.separate(painted([(*box, snr_db)]))
+    emitters = separate(starter, painted([(*box, snr_db)]))
     assert np.abs(emitters.boxes - box).max() <= 1
     assert emitters.snr_db == pytest.approx([snr_db], abs=1.5)
 
@@ -37,13 +44,13 @@ def test_a_faint_hopper_is_kept_apart_from_a_strong_wide_link(starter):
     hops = [
         (20 + 40 * n, 32 + 40 * n, 140 + n * 37 % 100, 150 + n * 37 % 100, 10) for n in range(12)
     ]
-    emitters = starter.separate(painted(wide + hops))
+    emitters = separate(starter, painted(wide + hops))
     assert np.bincount(emitters.owners).tolist() == [len(wide), len(hops)]
 
 
 def test_a_view_does_not_depend_on_tuning(starter):
     levels = painted([(start, start + 9, 60, 90, 20) for start in range(10, 480, 50)])
-    here, there = (starter.separate(np.roll(levels, shift, axis=1)).views for shift in (0, 100))
+    here, there = (separate(starter, np.roll(levels, shift, axis=1)).views for shift in (0, 100))
     assert here.shape == there.shape == (1, 512, 65)
     assert np.abs(here.astype(int) - there)[here > 20].mean() < 1  # half a dB
 
@@ -52,7 +59,7 @@ def test_a_view_does_not_depend_on_tuning(starter):
 def test_a_receivers_faults_are_no_emitter(starter, air, seed):
     samples = air(seed=seed, gain_steps_per_s=30).read(starter.geometry.samples)[0]
     (levels,) = Spectrogram(starter.geometry).feed(samples)
-    assert len(starter.separate(levels).views) == 0
+    assert len(separate(starter, levels).views) == 0
 
 
 def test_hops_of_four_pixels_are_found_in_a_compressed_picture(starter):
@@ -62,17 +69,10 @@ def test_hops_of_four_pixels_are_found_in_a_compressed_picture(starter):
         low = rng.integers(20, 230)
         power[start : start + 2, low : low + 2] *= 10**1.8
     levels = levels_from_image(compressed(np.log(power), 75), 2)
-    assert np.bincount(separate(levels, Geometry(average=2), starter.networks).owners).max() >= 17
+    assert np.bincount(separate(starter, levels, 2).owners).max() >= 17
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 2, 8]))
 def test_noise_is_no_emitter(starter, seed, average):
     power = np.random.default_rng(seed).gamma(average, size=(256, 256)).astype(np.float32)
-    assert (
-        len(
-            separate(
-                levels_from_power(power, average), Geometry(average=average), starter.networks
-            ).views
-        )
-        == 0
-    )
+    assert len(separate(starter, levels_from_power(power, average), average).views) == 0

@@ -14,7 +14,6 @@ import numpy as np
 
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition import editing
 from dronewatch.site import Site
 
 
@@ -33,10 +32,7 @@ def work(site, unknowns, name):
             for one in unknowns
         )
         for found in discover(site, 10):
-            with site.locked():
-                model, label = site.model(), f"{name}-{turn}-{found.label}"
-                number = editing.find_class(model, found.label)
-                site.publish(editing.relabelled(model, number, label=label), "Named.")
+            site.rename(found.label, label := f"{name}-{turn}-{found.label}")
             yield f"named {label}"
 
 

@@ -9,7 +9,7 @@ from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition import editing
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.site import Site, folder, pool
 from dronewatch.site.folder import DATABASE
 
@@ -26,7 +26,7 @@ def test_a_new_link_is_learned_and_leaves_the_pool(site, heard, starter, names):
 
 def test_five_frames_are_enough_if_the_user_asks(tmp_path, heard, starter):
     site = Site.open_or_start(tmp_path)
-    site.add(one for frame in heard[:5] for one in classify(frame, starter)[1])
+    site.add(one for frame in heard[:5] for one in analyse(frame, starter).unknowns)
     assert discover(site, 10) == []
     assert [(one.label, one.frames) for one in discover(site, 5)] == [("new-1", 5)]
 
@@ -36,7 +36,7 @@ def test_a_link_that_is_only_heard_beside_a_known_one_is_named_alone(
 ):
     site = Site.open_or_start(tmp_path)
     for frame in frames(16, "generic_ladder_hopper", "elrs_flrc_500hz"):
-        site.add(classify(frame, starter)[1])
+        site.add(analyse(frame, starter).unknowns)
     assert len(discover(site, 10)) == 1
     assert names(site, frames(6, "generic_ladder_hopper", seed=1)).count(["new-1"]) >= 5
 
@@ -138,7 +138,22 @@ def test_models_survive_the_loss_of_the_database(site, tmp_path):
     assert Model.load(copy / "models" / "1").classes
 
 
-def test_a_newer_format_is_refused(site):
-    sqlite3.connect(site.folder / DATABASE).execute("PRAGMA user_version = 99").connection.close()
-    with pytest.raises(DronewatchError, match=r"format 99.*Upgrade"):
+@pytest.mark.parametrize(("version", "remedy"), [(1, "Start a new site"), (99, "Upgrade")])
+def test_another_format_is_refused(site, version, remedy):
+    database = sqlite3.connect(site.folder / DATABASE)
+    database.execute(f"PRAGMA user_version = {version}").connection.close()
+    with pytest.raises(DronewatchError, match=f"format {version}.*{remedy}"):
         Site(site.folder)
+
+
+def test_each_edit_is_a_version(learned):
+    learned.rename("new-1", "Survey quad")
+    learned.merge("sik", into="new-1")
+    learned.mark("Survey quad", "ambient")
+    learned.remove("syma")
+    classes = {one.label: one for one in Site(learned.folder).model().classes}
+    assert (classes["Survey quad"].kind, classes["Survey quad"].ids) == ("ambient", ("new-1",))
+    assert not {"sik", "syma"} & set(classes)
+    assert [one.version for one in learned.history()] == [1, 2, 3, 4, 5, 6]
+    with pytest.raises(DronewatchError, match="`kind` cannot be 'friendly'"):
+        learned.mark("frsky", "friendly")

@@ -2,9 +2,11 @@
 
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
+from dronewatch import __version__
 from dronewatch.cli import (
     classes,
     classify,
@@ -20,6 +22,7 @@ from dronewatch.cli import (
     watch,
 )
 from dronewatch.cli.demo.command import demo
+from dronewatch.core.progress import DRAW_BARS
 from dronewatch.errors import DronewatchError
 
 app = typer.Typer(
@@ -48,7 +51,24 @@ for command in (
 app.add_typer(classes.app, name="classes")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dronewatch {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    DRAW_BARS.set(True)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("dronewatch").setLevel(logging.INFO)
     try:

@@ -2,22 +2,17 @@
 
 import itertools
 import signal
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Context
 
+import dronewatch
 from dronewatch.cli import options
-from dronewatch.cli.listing import print_rows
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, names_a_radio
+from dronewatch.cli.tables import print_rows
 from dronewatch.core.defaults import SETTLE_TIME
 from dronewatch.errors import DronewatchError
-
-if TYPE_CHECKING:
-    from dronewatch.recognition.model import Model
 
 BACKGROUND_SECONDS = 180.0
 
@@ -30,10 +25,9 @@ def classes(context: Context, site: options.SiteArgument) -> None:
     """List a site's classes, or change them. A running `watch` follows at its next frame."""
     context.obj = site
     if context.invoked_subcommand is None:
-        from dronewatch.recognition.model import Model
-        from dronewatch.site import model_folder
+        from dronewatch.site.folder import load_model
 
-        model = Model.load(model_folder(site))
+        model = load_model(site)
         counted = zip(model.classes, model.gate.counts.tolist(), strict=True)
         print_rows([link.model_dump(mode="json") | {"examples": size} for link, size in counted])
 
@@ -41,50 +35,31 @@ def classes(context: Context, site: options.SiteArgument) -> None:
 @app.command()
 def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAME")]) -> None:
     """Name a class. An unreviewed one becomes a drone's link."""
-    from dronewatch.recognition import editing
-
-    def named(model: "Model", number: int) -> "Model":
-        kind = "ambient" if model.classes[number].kind == "ambient" else "drone"
-        return editing.relabelled(model, number, label=editing.checked_label(model, new), kind=kind)
-
-    _edit(context.obj, old, named, f"Named {old} {new}.")
+    dronewatch.Site(context.obj).rename(old, new)
 
 
 @app.command()
 def merge(context: Context, old: Class, into: Annotated[str, Argument(metavar="INTO")]) -> None:
     """Make one class part of another, such as an aircraft's video and its control."""
-    from dronewatch.recognition import editing
-
-    def merged(model: "Model", number: int) -> "Model":
-        return editing.merged(model, number, editing.find_class(model, into))
-
-    _edit(context.obj, old, merged, f"Merged {old} into {into}.")
+    dronewatch.Site(context.obj).merge(old, into)
 
 
 @app.command()
 def ambient(context: Context, old: Class) -> None:
     """Mark a class as ambient traffic, which raises no event."""
-    from dronewatch.recognition import editing
-
-    _edit(
-        context.obj, old, partial(editing.relabelled, kind="ambient"), f"Marked {old} as ambient."
-    )
+    dronewatch.Site(context.obj).mark(old, "ambient")
 
 
 @app.command()
 def drone(context: Context, old: Class) -> None:
     """Mark a class as a drone's link, which raises events."""
-    from dronewatch.recognition import editing
-
-    _edit(context.obj, old, partial(editing.relabelled, kind="drone"), f"Marked {old} as a drone.")
+    dronewatch.Site(context.obj).mark(old, "drone")
 
 
 @app.command()
 def remove(context: Context, old: Class) -> None:
     """Forget a class. Its link becomes unknown, and can be discovered again."""
-    from dronewatch.recognition import editing
-
-    _edit(context.obj, old, editing.removed, f"Removed {old}.")
+    dronewatch.Site(context.obj).remove(old)
 
 
 @app.command()
@@ -101,9 +76,10 @@ def add(
     """Add a class from recordings of it."""
     from dronewatch.discovery.enrolment import enrol
     from dronewatch.frames.reading import read_all
-    from dronewatch.recognition.model import read_manifest
+    from dronewatch.recognition.storage import read_manifest
     from dronewatch.recordings import Hints
-    from dronewatch.site import Site, starting_model
+    from dronewatch.site import Site
+    from dronewatch.site.folder import starting_model
 
     geometry = read_manifest(starting_model(model, context.obj)).geometry
     frames = read_all(inputs, geometry, Hints(rate, freq, format, channel))
@@ -132,18 +108,19 @@ def background(
     """Learn the site's own traffic from a radio or from recordings, while no drone is there."""
     from dronewatch.discovery.background import Survey
     from dronewatch.frames.reading import first_seconds, read_all
-    from dronewatch.recognition.model import Model
     from dronewatch.recordings import Hints
-    from dronewatch.site import Site, starting_model
+    from dronewatch.site import Site
+    from dronewatch.site.folder import starting_model
 
     check_duration(duration)
     hints, folder = Hints(rate, freq, format, channel), starting_model(model, context.obj)
-    survey = Survey(loaded := Model.load(folder))
+    detector = dronewatch.Detector(folder)
+    survey, geometry = Survey(detector.model), detector.model.geometry
     if names_a_radio(inputs):
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         seconds = duration or BACKGROUND_SECONDS
-        graph, monitor = tuning.monitor(loaded.geometry, seconds, model=str(folder))
-        site, monitor.analyser.survey = Site.open_or_start(context.obj, model), survey
+        graph, _ = tuning.monitor(geometry, seconds, model=str(folder), on_analysis=survey.hear)
+        site = Site.open_or_start(context.obj, model)
         graph.show_status()
         if code := graph.run():
             raise typer.Exit(code)
@@ -151,21 +128,10 @@ def background(
             raise DronewatchError("Stopped, so nothing was learned. Use --duration for less time.")
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     else:
-        frames = itertools.chain(*read_all(inputs, loaded.geometry, hints))
+        frames = itertools.chain(*read_all(inputs, geometry, hints))
         site = Site.open_or_start(context.obj, model)
         for frame in first_seconds(frames, duration):
-            views = loaded.separate(frame.levels).views
-            survey.hear(views, loaded.embed(views))
+            survey.hear(detector.analyse(frame))
     if not survey.frames:
         raise DronewatchError("The input was shorter than a frame. Give a few minutes of signal.")
-    survey.enrol(site)
-
-
-def _edit(folder: Path, name: str, edit: Callable[["Model", int], "Model"], change: str) -> None:
-    from dronewatch.recognition.editing import find_class
-    from dronewatch.site import Site
-
-    site = Site(folder)
-    with site.locked():
-        model = site.model()
-        site.publish(edit(model, find_class(model, name)), change)
+    survey.add_to(site)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from dronewatch.cli.listing import print_rows
 from dronewatch.cli.options import SiteArgument
+from dronewatch.cli.tables import print_rows
 
 
 def models(

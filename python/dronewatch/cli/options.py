@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dronewatch.core.defaults import Recipe
+from dronewatch.core.defaults import RecipeName
 
 INPUT = "What an input does not say"
 
@@ -32,7 +32,7 @@ Channel = Annotated[
 TRAINING, FRAME = "Training", "Frame size"
 
 RecipeOption = Annotated[
-    Recipe,
+    RecipeName,
     Option(
         help="`paper` is the published method; `paper-compact` is that with a small encoder.",
         rich_help_panel=TRAINING,

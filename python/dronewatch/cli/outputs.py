@@ -1,86 +1,79 @@
-"""The options that send results elsewhere, and the sinks that they ask for."""
+"""The outputs that `watch` can send events to. A row of the table gives it the options too."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+import inspect
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from typer import Option
 
-from dronewatch.cli.receiving import import_blocks
 from dronewatch.errors import DronewatchError
 
-if TYPE_CHECKING:
-    from dronewatch.recordings import Recording
+Command = TypeVar("Command", bound=Callable[..., None])
 
 
-def _option(help: str, metavar: str = "FILE") -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="Outputs")
+class Setting(NamedTuple):
+    name: str  # mqtt_ca is the option --mqtt-ca
+    metavar: str
+    help: str
+    required: bool = False  # once its output is turned on
 
 
-Annotations = Annotated[
-    str | None,
-    _option("Write the bursts as SigMF, in this folder or this .sigmf-meta file.", "PATH"),
-]
-Mqtt = Annotated[
-    str | None, _option("Publish events to mqtts://USER@HOST/TOPIC or mqtt://.", "URL")
-]
-PasswordFile = Annotated[
-    str | None, _option("Holds the broker's password, if DRONEWATCH_MQTT_PASSWORD does not.")
-]
-Tak = Annotated[
-    str | None,
-    _option("Send events as Cursor-on-Target to udp://, tcp:// or tls://HOST:PORT.", "URL"),
-]
-Position = Annotated[
-    str | None, _option("Where the sensor is, for --tak. A height in metres may follow.", "LAT,LON")
-]
-CaFile = Annotated[str | None, _option("Trust this authority instead of the system's.")]
-CertFile = Annotated[str | None, _option("A client certificate and its key, in PEM form.")]
+CA = "FILE", "Trust this authority instead of the system's."
+CERT = "FILE", "A client certificate and its key, in PEM form."
+
+# Each key makes an `Output`. It is called with its settings' text in order, or "" for one that is
+# not given, if the first is given. It is imported only then, which keeps --help quick.
+OUTPUTS = {
+    "dronewatch.outputs.mqtt:Broker": [
+        Setting("mqtt", "URL", "Publish events to mqtts://USER@HOST/TOPIC or mqtt://."),
+        Setting(
+            "mqtt_password_file",
+            "FILE",
+            "Holds the broker's password, if DRONEWATCH_MQTT_PASSWORD does not.",
+        ),
+        Setting("mqtt_ca", *CA),
+        Setting("mqtt_cert", *CERT),
+    ],
+    "dronewatch.outputs.tak:open_tak": [
+        Setting(
+            "tak", "URL", "Send events as Cursor-on-Target to udp://, tcp:// or tls://HOST:PORT."
+        ),
+        Setting(
+            "position",
+            "LAT,LON",
+            "Where the sensor is, for --tak. A height in metres may follow.",
+            required=True,
+        ),
+        Setting("tak_ca", *CA),
+        Setting("tak_cert", *CERT),
+    ],
+}
 
 
-@dataclass(frozen=True)
-class Outputs:
-    """Each field is the option of that name."""
+def with_output_options(command: Command) -> Command:
+    """Shows Typer the table's settings in the place of the command's `**keywords`."""
+    signature = inspect.signature(command)
+    *parameters, _ = signature.parameters.values()
+    for name, metavar, help, _ in (one for settings in OUTPUTS.values() for one in settings):
+        kind = Annotated[str | None, Option(help=help, metavar=metavar, rich_help_panel="Outputs")]
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter(name, keyword, default=None, annotation=kind))
+    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return command
 
-    annotations: str | None
-    mqtt: str | None
-    mqtt_password_file: str | None
-    mqtt_ca: str | None
-    mqtt_cert: str | None
-    tak: str | None
-    position: str | None
-    tak_ca: str | None
-    tak_cert: str | None
 
-    def __post_init__(self) -> None:
-        needs = {
-            "mqtt_password_file": "mqtt",
-            "mqtt_ca": "mqtt",
-            "mqtt_cert": "mqtt",
-            "tak": "position",
-            "position": "tak",
-            "tak_ca": "tak",
-            "tak_cert": "tak",
-        }
-        for option, needed in needs.items():
-            if getattr(self, option) is not None and getattr(self, needed) is None:
-                raise DronewatchError(
-                    f"--{option.replace('_', '-')} needs --{needed}. Give both or neither."
-                )
-
-    def sinks(self, recordings: Sequence["Recording"]) -> list[tuple[str, Any]]:
-        """Each with the port that it hears. None connects before its flowgraph starts."""
-        from dronewatch.outputs.annotations import NOTHING_TO_ANNOTATE
-
-        blocks, sinks = import_blocks(), []
-        if self.mqtt is not None:
-            files = self.mqtt_password_file, self.mqtt_ca, self.mqtt_cert
-            sinks.append(("events", blocks.mqtt_sink(self.mqtt, *files)))
-        if self.tak is not None:
-            sink = blocks.tak_sink(self.tak, self.position, self.tak_ca, self.tak_cert)
-            sinks.append(("events", sink))
-        if self.annotations is not None:
-            if not recordings:
-                raise DronewatchError(NOTHING_TO_ANNOTATE)
-            sinks.append(("detections", blocks.sigmf_sink(self.annotations, recordings)))
-        return sinks
+def open_outputs(given: Mapping[str, str | None]) -> list[Any]:
+    """Those that are asked for. None connects before its flowgraph starts."""
+    outputs = []
+    for maker, (first, *others) in OUTPUTS.items():
+        needs = [(one, first) for one in others] + [(first, one) for one in others if one.required]
+        for one, needed in needs:
+            if given[one.name] is not None and given[needed.name] is None:
+                names = (f"--{name.replace('_', '-')}" for name in (one.name, needed.name))
+                raise DronewatchError(" needs ".join(names) + ". Give both or neither.")
+        if given[first.name] is not None:
+            outputs.append(
+                resolve_name(maker)(*(given[one.name] or "" for one in (first, *others)))
+            )
+    return outputs

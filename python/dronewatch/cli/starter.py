@@ -18,8 +18,8 @@ def starter(
 ) -> None:
     """Make a model like the starter for another sample rate, from simulation. It takes minutes."""
     from dronewatch.recognition.model import STARTER, Model
-    from dronewatch.training.job import check_out
     from dronewatch.training.starter import train_on_simulation
+    from dronewatch.training.train import check_out
 
     check_out(out, force)
     train_on_simulation(rate, frames, Model.load(STARTER).networks).save(out, replace=True)

@@ -5,18 +5,20 @@ from typing import Annotated
 
 import typer
 
+import dronewatch
 from dronewatch.cli import options
-from dronewatch.core.defaults import ACCEPT, Recipe
+from dronewatch.core.defaults import ACCEPT, RecipeName
 
 
 def train(
+    context: typer.Context,
     dataset: Annotated[
         Path, typer.Argument(help="A folder with a sub-folder of recordings for each class.")
     ],
     out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
     ambient: options.Ambient = None,
     force: options.Force = False,
-    recipe: options.RecipeOption = Recipe.DEFAULT,
+    recipe: options.RecipeOption = RecipeName.DEFAULT,
     accept: options.Accept = ACCEPT,
     seed: options.Seed = 0,
     steps: options.Steps = None,
@@ -29,15 +31,4 @@ def train(
     channel: options.Channel = None,
 ) -> None:
     """Make a model from labelled recordings or spectrograms. Run it again to resume."""
-    from dronewatch.recordings import Hints
-    from dronewatch.training.job import Job, check_out
-    from dronewatch.training.labels import find_labelled, is_divided, require_classes
-    from dronewatch.training.settings import Settings
-
-    check_out(out, force)
-    hints = Hints(rate, freq, format, channel)
-    items = find_labelled(dataset / "train" if is_divided(dataset) else dataset, hints)
-    require_classes(items, ambient or [], "--ambient")
-    settings = Settings(recipe, accept, seed, steps)
-    sizes = {"fft": fft, "average": average, "rows": rows}
-    Job(dataset, items, ambient or [], sizes, hints, settings).run(out)
+    dronewatch.train(**context.params)

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from dronewatch.cli import options, outputs
+from dronewatch.cli import options
 from dronewatch.cli.options import EVENTS
+from dronewatch.cli.outputs import open_outputs, with_output_options
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
 from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
@@ -18,6 +19,7 @@ from dronewatch.errors import DronewatchError
 log = logging.getLogger(__name__)
 
 
+@with_output_options
 def watch(
     inputs: options.Sources,
     model: options.ModelOption = None,
@@ -53,29 +55,29 @@ def watch(
     snapshot_mb: Annotated[
         float, Option(help="Over this size, the oldest snapshots go.", rich_help_panel=EVENTS)
     ] = SNAPSHOT_MB,
-    annotations: outputs.Annotations = None,
-    mqtt: outputs.Mqtt = None,
-    mqtt_password_file: outputs.PasswordFile = None,
-    mqtt_ca: outputs.CaFile = None,
-    mqtt_cert: outputs.CertFile = None,
-    tak: outputs.Tak = None,
-    position: outputs.Position = None,
-    tak_ca: outputs.CaFile = None,
-    tak_cert: outputs.CertFile = None,
+    annotations: Annotated[
+        str | None,
+        Option(
+            help="Write the bursts as SigMF, in this folder or this .sigmf-meta file.",
+            metavar="PATH",
+            rich_help_panel="Outputs",
+        ),
+    ] = None,
+    **output_settings: str | None,
 ) -> None:
     """Listen to a radio or to recordings, and report each link that appears or goes."""
     blocks = import_blocks()
+    from gnuradio.dronewatch._outbox_sink import OutboxSink
     from gnuradio.dronewatch.headless import Flowgraph
 
     from dronewatch.frames.reading import expand_folders, open_checked
-    from dronewatch.recognition.model import read_manifest
+    from dronewatch.outputs.annotations import NOTHING_TO_ANNOTATE
+    from dronewatch.recognition.storage import read_manifest
     from dronewatch.recordings import Hints
-    from dronewatch.site import starting_model
+    from dronewatch.site.folder import starting_model
 
     check_duration(duration)
-    asked_for = outputs.Outputs(
-        annotations, mqtt, mqtt_password_file, mqtt_ca, mqtt_cert, tak, position, tak_ca, tak_cert
-    )
+    sinks = [("events", OutboxSink(one)) for one in open_outputs(output_settings)]
     hints = Hints(rate, freq, format, channel)
     geometry = read_manifest(starting_model(model, site)).geometry
     frames_to_stdout = frames is not None and _is_stdout(frames)
@@ -93,14 +95,16 @@ def watch(
         "provider": provider,
     }
     if names_a_radio(inputs):
-        sinks = asked_for.sinks([])
+        if annotations is not None:
+            raise DronewatchError(NOTHING_TO_ANNOTATE)
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         graph, monitor = tuning.monitor(geometry, duration, **settings)
     elif scan:
         raise DronewatchError("A recording cannot be retuned. Drop --scan, or name a radio.")
     else:
         recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
-        sinks = asked_for.sinks(recordings)
+        if annotations is not None:
+            sinks.append(("detections", blocks.sigmf_sink(annotations, recordings)))
         monitor = blocks.monitor(recordings[0].rate, freq or 0, **settings)
         graph = Flowgraph(monitor, monitor.parts)
         graph.play(blocks.recording_source(recordings, duration=duration or 0))

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dronewatch.errors import DronewatchError
@@ -29,6 +30,16 @@ _FREQUENCY = r"(-?\d+\.?\d*(?:e\+?\d+)?)\s*([kmg]?)(?:hz)?"
 def parse_bands(text: str) -> list[Band]:
     """Presets and edges, parted by commas: `2.4, 5.8, 1.2e9:1.3e9, 2400-2420MHz`."""
     return [_band(part.strip()) for part in text.split(",") if part.strip()]
+
+
+def as_bands(bands: str | Sequence[str | tuple[float, float]]) -> list[Band]:
+    """From text, or from a list of texts and of pairs of edges in Hz."""
+    found = []
+    for one in [bands] if isinstance(bands, str) else bands:
+        if not isinstance(one, str) and not one[0] < one[1]:
+            raise DronewatchError(f"The band {one} is empty. Give its low edge first.")
+        found += parse_bands(one) if isinstance(one, str) else [Band(*one)]
+    return found
 
 
 def _band(text: str) -> Band:

@@ -1,6 +1,7 @@
 """Defaults that the command line shows without importing anything slow."""
 
 from enum import Enum
+from importlib.util import find_spec
 from typing import NamedTuple
 
 # The smallest cluster, in frames, that becomes a class.
@@ -15,6 +16,8 @@ TUNE_SECONDS = 30.0
 CPU = "cpu"
 # The most that a folder of snapshots holds, in megabytes.
 SNAPSHOT_MB = 1000.0
+# The label of drone-free air.
+BACKGROUND = "background"
 
 
 class Budget(NamedTuple):
@@ -26,7 +29,13 @@ class Budget(NamedTuple):
     total_max: int = 1200
 
 
-class Recipe(str, Enum):
+class RecipeName(str, Enum):
+    """The keys of `recognition.recipes.RECIPES`."""
+
     DEFAULT = "default"
     PAPER = "paper"
     PAPER_COMPACT = "paper-compact"
+
+
+def has_pytorch() -> bool:
+    return all(map(find_spec, ("torch", "onnx", "onnxscript")))

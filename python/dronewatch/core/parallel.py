@@ -1,4 +1,4 @@
-"""Spread files over the cores, and get their results in order, as they come."""
+"""Worker processes: spread files over the cores, and get their results in order."""
 
 import multiprocessing
 import os
@@ -6,37 +6,50 @@ import signal
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
+from multiprocessing.pool import ExceptionWithTraceback  # type: ignore[attr-defined]
+from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from dronewatch.errors import DronewatchError
 
 Result = TypeVar("Result")
+Inboxes = dict[Connection, deque[tuple[str, Any]]]
 
 # Results that a worker may be ahead by, which keeps memory flat for files of any length.
 LEAD = 2000
 
 
-def spread(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
+def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
     """Each job's results. A job is lazy, and is run in a forked process."""
     count = min(len(jobs), len(os.sched_getaffinity(0)))
-    if count < 2:
+    if count < 2 or multiprocessing.current_process().daemon:  # which may have no children
         yield from map(iter, jobs)
         return
-    context, workers = multiprocessing.get_context("fork"), []
-    inboxes: dict[Connection, deque[tuple[str, Any]]] = {}
+    context = multiprocessing.get_context("fork")
+    workers: dict[Connection, BaseProcess] = {}
+    inboxes: Inboxes = {}
     try:
         for number in range(count):
             inbox, outbox = context.Pipe(duplex=False)
             inboxes[inbox] = deque()
             arguments = jobs[number::count], outbox, list(inboxes)
-            workers.append(context.Process(target=_work, args=arguments, daemon=True))
-            workers[-1].start()
+            worker = context.Process(target=_work, args=arguments, daemon=True)
+            worker.start()
+            workers[inbox] = worker
             outbox.close()
         for number in range(len(jobs)):
-            yield _results(list(inboxes)[number % count], inboxes)
+            yield _results(list(inboxes)[number % count], inboxes, workers)
     finally:
-        for worker in workers:
-            worker.kill()
+        for process in workers.values():
+            process.kill()
+            process.join()
+
+
+def cause_of_exit(code: int) -> str:
+    """In words, for a process that gave no reason. A negative code is a signal."""
+    if code == -signal.SIGKILL:
+        return "it was killed. Check the machine's free memory."
+    return f"{signal.strsignal(-code)}." if code < 0 else f"it ended with exit code {code}."
 
 
 def _work(jobs: Sequence[Iterable[Any]], outbox: Connection, inherited: list[Connection]) -> None:
@@ -50,11 +63,13 @@ def _work(jobs: Sequence[Iterable[Any]], outbox: Connection, inherited: list[Con
             for result in job:
                 outbox.send(("result", result))
             outbox.send(("end", None))
-    except (DronewatchError, OSError) as error:
-        outbox.send(("error", error))
+    except Exception as error:
+        outbox.send(("error", ExceptionWithTraceback(error, error.__traceback__)))
 
 
-def _results(own: Connection, inboxes: dict[Connection, deque[tuple[str, Any]]]) -> Iterator[Any]:
+def _results(
+    own: Connection, inboxes: Inboxes, workers: dict[Connection, BaseProcess]
+) -> Iterator[Any]:
     while True:
         while not inboxes[own]:
             open_ones = [
@@ -66,8 +81,9 @@ def _results(own: Connection, inboxes: dict[Connection, deque[tuple[str, Any]]])
                     inboxes[inbox].append(inbox.recv())
                 except EOFError:
                     inbox.close()
-                    died = DronewatchError("A worker died. Check the machine's free memory.")
-                    inboxes[inbox].append(("error", died))
+                    workers[inbox].join()
+                    cause = cause_of_exit(workers[inbox].exitcode or 0)
+                    inboxes[inbox].append(("error", DronewatchError(f"A worker died: {cause}")))
         kind, value = inboxes[own].popleft()
         if kind == "end":
             return

@@ -4,15 +4,16 @@ import logging
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 
+from dronewatch.core.arrays import Embeddings
+from dronewatch.core.defaults import BACKGROUND
 from dronewatch.recognition import editing
-from dronewatch.recognition.gates.neighbour import Embeddings
-from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.recognition.manifest import LinkClass
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import Analysis
 from dronewatch.recognition.thinning import thin_by_density
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
-from dronewatch.training.labels import BACKGROUND
 
 log = logging.getLogger(__name__)
 
@@ -30,21 +31,21 @@ class Survey:
         self._named = Counter[str]()
         self.frames = 0
 
-    def hear(self, views: NDArray[np.uint8], embeddings: Embeddings) -> None:
-        """One frame's emitters."""
+    def hear(self, analysis: Analysis) -> None:
+        """Of one frame."""
         self.frames += 1
-        judged = zip(views, embeddings, *self._model.gate.judge(embeddings), strict=True)
-        for view, embedding, number, score in judged:
+        views, embeddings = analysis.emitters.views, analysis.embeddings
+        nearest, scores, _ = self._model.gate.predict(embeddings)
+        self._named.update(one.label for one in analysis.record.detections if one.label is not None)
+        for view, embedding, number, score in zip(views, embeddings, nearest, scores, strict=True):
             link = self._model.classes[number]
-            if link.kind != "ambient" and score < 1:
-                self._named[link.label] += 1
             if score >= (FAMILIAR if link.kind == "ambient" else UNMISTAKABLE):
                 self._embeddings.append(embedding.copy())
                 self._views.append(deflate(view))
         if len(self._views) > 2 * MOST:
             self._thin()
 
-    def enrol(self, site: Site) -> None:
+    def add_to(self, site: Site) -> None:
         for label, count in self._named.most_common():
             if count >= OFTEN:
                 log.warning(

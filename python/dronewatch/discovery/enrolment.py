@@ -1,22 +1,23 @@
 """Add a class to a site from recordings of it."""
 
-import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.discovery.clustering.linkage import find_new_links
+from dronewatch.core.arrays import sample_list
+from dronewatch.discovery.clustering import cluster
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition import editing
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
-from dronewatch.recognition.model import LinkClass, Model
-from dronewatch.recognition.pipeline import Unknown, classify
+from dronewatch.recognition.manifest import ADDED, Kind, LinkClass
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import Unknown, analyse
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
+from dronewatch.site.discoveries import KEPT_SIGHTINGS, KEPT_VIEWS, Discovery
 from dronewatch.site.pool import Pooled
 
 log = logging.getLogger(__name__)
@@ -38,23 +39,35 @@ def enrol(site: Site, label: str, frames: Iterable[Frame]) -> None:
         label = editing.checked_label(model, label)
     links = _new_links(model, frames, own)
     with site.locked():
-        model, changes = site.model(), []
-        spare = (f"{label[: editing.MAX_LABEL - 5]}-{number}" for number in itertools.count(2))
+        model, changes, added = site.model(), [], []
+        number, stem = site.discoveries.last_added, f"{label[: editing.MAX_LABEL - 5]}-"
         for place, link in enumerate(links):
-            name = (
-                next(one for one in spare if not editing.has_class(model, one)) if place else label
-            )
+            name = f"{stem}{editing.next_free(model, stem, 1)}" if place else label
+            number = editing.next_free(model, ADDED, number)
             views = [deflate(one.view) for one in link]
-            embeddings = model.embed_stored(views)
-            if editing.has_class(model, name):
-                model = editing.extended(model, editing.find_class(model, name), embeddings, views)
-            else:
-                new = LinkClass(label=name, kind="unreviewed" if place else "drone")
-                model = editing.added(model, new, embeddings, views)
+            added.append(_described(f"{ADDED}{number}", link, views))
+            model = _with_link(model, name, "unreviewed" if place else "drone", added[-1].id, views)
             changes.append(f"Taught {len(views)} examples of {name}{_band_of(link)}.")
-        site.publish(model, " ".join(changes))
+        with site.publishing(model, " ".join(changes)):
+            for one in added:
+                site.discoveries.add(one)
+            site.discoveries.mark_tuned(one.id for one in added)
     if len(links) > 1:
         log.info("Merge the links that are one aircraft's, and mark the others as ambient.")
+
+
+def _with_link(model: Model, name: str, kind: Kind, id: str, views: list[bytes]) -> Model:
+    embeddings = model.embed_stored(views)
+    if not editing.has_class(model, name):
+        return editing.added(model, LinkClass(label=name, kind=kind, ids=(id,)), embeddings, views)
+    number = editing.find_class(model, name)
+    model = editing.extended(model, number, embeddings, views)
+    return editing.relabelled(model, number, ids=(*model.classes[number].ids, id))
+
+
+def _described(id: str, link: list[Unknown], views: list[bytes]) -> Discovery:
+    heard = [one.heard | {"frame": one.frame} for one in sample_list(link, KEPT_SIGHTINGS)]
+    return Discovery(id, None, heard, sample_list(views, KEPT_VIEWS))
 
 
 def _band_of(link: list[Unknown]) -> str:
@@ -70,14 +83,14 @@ def _new_links(model: Model, frames: Iterable[Frame], own: int | None) -> list[l
     unknowns: list[Unknown] = []
     named = Counter[str]()
     for frame in frames:
-        record, heard = classify(frame, model)
-        named.update({one["label"] for one in record["detections"]} - {None})
+        record, heard, *_ = analyse(frame, model)
+        named.update({one.label for one in record.detections if one.label is not None})
         unknowns += heard
         if len(unknowns) >= ENOUGH:
             break
-    if len(unknowns) >= FEWEST_FRAMES and model.recipe != Recipe.DEFAULT:
+    if len(unknowns) >= FEWEST_FRAMES and not model.separator.finds_bursts:
         return [unknowns]
-    clusters = find_new_links(Pooled.of(unknowns), model, FEWEST_FRAMES).clusters
+    clusters = cluster(Pooled.of(unknowns), model, FEWEST_FRAMES).clusters
     links = sorted((one.members for one in clusters if one.joins in (None, own)), key=len)[::-1]
     if not links:
         known = "".join(f" {label} is in {count} frames." for label, count in named.most_common(3))

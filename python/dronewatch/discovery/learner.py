@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -10,9 +9,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from dronewatch.core.defaults import has_pytorch
+from dronewatch.core.parallel import cause_of_exit
 from dronewatch.errors import DronewatchError
 from dronewatch.site import Site
-from dronewatch.training.settings import has_pytorch
 
 log = logging.getLogger(__name__)
 
@@ -90,9 +90,8 @@ class Learner:
             self._processes.remove(process)
             self._report()
         if process.returncode and not self._cancelled:
-            cause = (said.strip() or "it gave no reason.").splitlines()[-1]
-            if process.returncode < 0:
-                cause = f"{signal.strsignal(-process.returncode)}. Check the machine's free memory."
+            reason = process.returncode > 0 and said.strip()
+            cause = reason.splitlines()[-1] if reason else cause_of_exit(process.returncode)
             raise DronewatchError(f"The learner failed: {cause}")
         return bool(found)
 

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.discovery.clustering.linkage import Clustering, find_new_links
+from dronewatch.core.arrays import Numbers, sample_evenly
+from dronewatch.discovery.clustering import cluster
 from dronewatch.recognition import editing
-from dronewatch.recognition.gates.neighbour import Numbers, sample_evenly
-from dronewatch.recognition.model import LinkClass, Model
-from dronewatch.site import Discovery, Site
+from dronewatch.recognition.manifest import DISCOVERED, LinkClass
+from dronewatch.recognition.model import Model
+from dronewatch.site import Site
+from dronewatch.site.discoveries import KEPT_SIGHTINGS, KEPT_VIEWS, Discovery
 from dronewatch.site.pool import Pooled
 
 log = logging.getLogger(__name__)
-
-KEPT_SIGHTINGS, KEPT_VIEWS = 200, 12  # of a discovery, for its review
 
 
 class Learned(NamedTuple):
@@ -24,17 +23,9 @@ class Learned(NamedTuple):
     stability: float | None
 
 
-def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
-    if model.recipe == Recipe.DEFAULT:
-        return find_new_links(pool, model, min_size)
-    from dronewatch.discovery.clustering.paper import algorithm_1
-
-    return algorithm_1(pool.embeddings, min_size)
-
-
 def still_unknown(pool: Pooled, model: Model) -> Pooled:
     """Some joined the pool while the class that now names them was being learned."""
-    return pool.only(model.gate.judge(pool.embeddings)[1] >= 1)
+    return pool.only(~model.gate.predict(pool.embeddings).accepted)
 
 
 def describe(site: Site, label: str, stability: float | None, ids: Numbers) -> Discovery:
@@ -60,8 +51,8 @@ def discover(site: Site, min_size: int) -> list[Learned]:
                 model = editing.extended(model, joins, embeddings, views)
                 changes.append(f"Added {size} frames to {model.classes[joins].label}.")
             elif len(model.classes) < editing.MAX_CLASSES:
-                number = _next_free(number, model)
-                label = f"new-{number}"
+                number = editing.next_free(model, DISCOVERED, number)
+                label = f"{DISCOVERED}{number}"
                 link = LinkClass(label=label, kind="unreviewed", ids=(label,))
                 model = editing.added(model, link, embeddings, views)
                 found.append(describe(site, label, stability, ids))
@@ -82,10 +73,3 @@ def discover(site: Site, min_size: int) -> list[Learned]:
         if len(everything.ids):
             site.pool.mark_examined(int(everything.ids[-1]))
     return learned
-
-
-def _next_free(number: int, model: Model) -> int:
-    """A site can start from a model that another site has taught."""
-    while editing.has_class(model, f"new-{number + 1}"):
-        number += 1
-    return number + 1

@@ -1,43 +1,25 @@
 """Algorithm 2: fine-tune on the new classes with replay, and keep the result if it is better."""
 
 import logging
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
 from dronewatch.core.defaults import Budget
-from dronewatch.recognition.gates.neighbour import Embeddings, Gate, Numbers, sample_evenly
+from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.thinning import nearest_squares
 from dronewatch.site import Site
 from dronewatch.site.folder import TUNING_LOCK
+from dronewatch.training.trainers import trainer_for
+from dronewatch.training.trainers.base import ReplaySet, Trainer, same_examples, snapped
 
 log = logging.getLogger(__name__)
-
-Embed = Callable[[Sequence[bytes]], Embeddings]
 
 MAX_HELD_OUT, MAX_STRANGERS = 2000, 200
 # The share of the pool's other unknowns that may newly pass for a class.
 LEAK = 0.02
-SAME = 0.01  # a squared distance that is only rounding
-
-
-class ReplaySet(NamedTuple):
-    """Views from the model's memory, each with the number of its class."""
-
-    views: list[bytes]
-    classes: Numbers
-
-
-class Candidate(NamedTuple):
-    """A fine-tuned encoder. Exporting it is slow, so that waits until it has won."""
-
-    embed: Embed
-    gate: Gate
-    export: Callable[[], Model]
-    steps: int
 
 
 class Tally(NamedTuple):
@@ -56,7 +38,7 @@ def tune(site: Site, budget: Budget) -> None:
                 site.discoveries.mark_tuned(untuned)
                 continue
             strangers = site.pool.views(sample_evenly(site.pool.read(model).ids, MAX_STRANGERS))
-            better, reason = attempt(model, new, strangers, budget)
+            better, reason = attempt(trainer_for(model.recipe), model, new, strangers, budget)
             with site.locked():
                 if site.version != version:
                     site.publish(None, "Fine-tuning was dropped: the model changed meanwhile.")
@@ -67,13 +49,11 @@ def tune(site: Site, budget: Budget) -> None:
 
 
 def attempt(
-    model: Model, new: list[int], strangers: list[bytes], budget: Budget
+    trainer: Trainer, model: Model, new: list[int], strangers: list[bytes], budget: Budget
 ) -> tuple[Model | None, str]:
     """The fine-tuned model if it is better, and the reason either way."""
-    from dronewatch.training.trainers.base import update
-
-    lessons, held_out = divide(model, new, budget)
-    candidate = update(model, lessons, new, budget.seconds)
+    replay_set, held_out = divide(model, new, budget)
+    candidate = trainer.update(model, replay_set, new, budget.seconds)
     held_before = model.embed_stored(held_out.views)
     seen = _is_among(model.gate, held_before)
     before, after = (
@@ -95,8 +75,8 @@ def attempt(
     elif after.new <= before.new:
         fault = "the new classes did no better"
     else:
-        tuned, views = candidate.export(), held_out.views
-        gate = snapped(tuned.gate, model.gate, held_before, tuned.embed_stored(views))
+        tuned = replace(model, networks=candidate.export(model.networks))
+        gate = snapped(candidate.gate, model.gate, held_before, tuned.embed_stored(held_out.views))
         return replace(tuned, gate=gate), f"Fine-tuning was kept. {figures}"
     return None, f"Fine-tuning was not kept: {fault}. {figures}"
 
@@ -105,9 +85,11 @@ def divide(model: Model, new: list[int], budget: Budget) -> tuple[ReplaySet, Rep
     """What to train on, and what to hold out: the later views, which are from other moments."""
     splits = [len(views) * (3 if n in new else 2) // 4 for n, views in enumerate(model.memory)]
     caps = [budget.new_max if n in new else budget.old_max for n in range(len(splits))]
-    taught = [sample_evenly(np.arange(split), cap) for split, cap in zip(splits, caps, strict=True)]
+    trained = [
+        sample_evenly(np.arange(split), cap) for split, cap in zip(splits, caps, strict=True)
+    ]
     held = [np.arange(split, len(views)) for split, views in zip(splits, model.memory, strict=True)]
-    return _chosen(model, taught, budget.total_max), _chosen(model, held, MAX_HELD_OUT)
+    return _chosen(model, trained, budget.total_max), _chosen(model, held, MAX_HELD_OUT)
 
 
 def _chosen(model: Model, places: list[np.ndarray], most: int) -> ReplaySet:
@@ -118,19 +100,10 @@ def _chosen(model: Model, places: list[np.ndarray], most: int) -> ReplaySet:
     return ReplaySet(views, np.array([number for _, number, _ in kept], np.int64))
 
 
-def snapped(gate: Gate, old: Gate, before: Embeddings, after: Embeddings) -> Gate:
-    """An example whose view is remembered gets its true new embedding, and not an estimate."""
-    nearest, squares = nearest_squares(before, old.examples)
-    examples = gate.examples.copy()
-    examples[nearest[squares < SAME]] = after[squares < SAME]
-    return replace(gate, examples=examples)
-
-
 def _is_among(gate: Gate, embeddings: Embeddings) -> np.ndarray:
     """Which of the gate's examples are these very embeddings. Each class keeps its first."""
     found = np.zeros(len(gate.examples), bool)
-    nearest, squares = nearest_squares(embeddings, gate.examples)
-    found[nearest[squares < SAME]] = True
+    found[same_examples(embeddings, gate)[1]] = True
     found[np.cumsum(gate.counts) - gate.counts] = False
     return found
 
@@ -149,10 +122,8 @@ def _tally(
     new: list[int],
     model: Model,
 ) -> Tally:
-    nearest, scores = gate.judge(held)
-    right, is_new = (nearest == truth) & (scores < 1), np.isin(truth, new)
-    nearest, scores = gate.judge(strangers)
-    is_link = np.array([link.kind != "ambient" for link in model.classes])[nearest]
-    return Tally(
-        int(right[~is_new].sum()), int(right[is_new].sum()), int((is_link & (scores < 1)).sum())
-    )
+    of_held, of_strangers = gate.predict(held), gate.predict(strangers)
+    right, is_new = (of_held.nearest == truth) & of_held.accepted, np.isin(truth, new)
+    is_link = np.array([link.kind != "ambient" for link in model.classes])[of_strangers.nearest]
+    named = is_link & of_strangers.accepted
+    return Tally(int(right[~is_new].sum()), int(right[is_new].sum()), int(named.sum()))

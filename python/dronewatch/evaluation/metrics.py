@@ -1,4 +1,4 @@
-"""Sum marks up as the figures that the field reports."""
+"""Sum the frames' results up as the figures that the field reports."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from scipy.stats import mannwhitneyu
 
+from dronewatch.core.defaults import BACKGROUND
+from dronewatch.core.records import Json
 from dronewatch.evaluation.scoring import FrameResult
-from dronewatch.training.labels import BACKGROUND
 
 Kind = Literal["known", "unknown", "background"]
 SNR_STEP_DB = 5
@@ -54,15 +55,21 @@ class Figures(BaseModel):
     background_quiet: float | None
     classes: list[ClassResult]
     by_snr: list[SnrResult]
+    # Not in the JSON.
+    results: list[FrameResult] = Field(exclude=True, repr=False)
+    provenance: list[str] = Field(exclude=True, repr=False)  # of the model
+
+    def to_dict(self) -> Json:
+        return self.model_dump(mode="json")
 
 
-def kind_of(mark: FrameResult) -> Kind:
-    return "known" if mark.known else "unknown" if mark.strangers else "background"
+def kind_of(result: FrameResult) -> Kind:
+    return "known" if result.known else "unknown" if result.strangers else "background"
 
 
-def summarise(marks: Sequence[FrameResult]) -> Figures:
+def summarise(results: Sequence[FrameResult], provenance: Sequence[str] = ()) -> Figures:
     known, unknown, background = (
-        [one for one in marks if kind_of(one) == kind]
+        [one for one in results if kind_of(one) == kind]
         for kind in ("known", "unknown", "background")
     )
     auroc = None
@@ -70,21 +77,23 @@ def summarise(marks: Sequence[FrameResult]) -> Figures:
         wins = mannwhitneyu([one.score for one in unknown], [one.score for one in known]).statistic
         auroc = wins / len(known) / len(unknown)
     return Figures(
-        frames=len(marks),
+        frames=len(results),
         tkr=_share(bool(one.named) for one in known),
         tur=_share(one.right for one in unknown),
-        kp=_share(one.named == one.known for one in marks if one.named),
+        kp=_share(one.named == one.known for one in results if one.named),
         known_right=_share(one.right for one in known),
         auroc=auroc,
         background_quiet=_share(one.right for one in background),
-        classes=_by_class(marks),
+        classes=_by_class(results),
         by_snr=_by_snr(known + unknown),
+        results=list(results),
+        provenance=list(provenance),
     )
 
 
-def _by_class(marks: Sequence[FrameResult]) -> list[ClassResult]:
+def _by_class(results: Sequence[FrameResult]) -> list[ClassResult]:
     groups: dict[tuple[int, Kind, str], list[FrameResult]] = defaultdict(list)
-    for one in marks:
+    for one in results:
         for label in one.known:
             groups[0, "known", label].append(one)
         for label in one.strangers:
@@ -105,9 +114,9 @@ def _by_class(marks: Sequence[FrameResult]) -> list[ClassResult]:
     ]
 
 
-def _by_snr(marks: Sequence[FrameResult]) -> list[SnrResult]:
+def _by_snr(results: Sequence[FrameResult]) -> list[SnrResult]:
     groups: dict[tuple[Kind, float], list[bool]] = defaultdict(list)
-    for one in marks:
+    for one in results:
         step = -math.inf if one.snr_db is None else (one.snr_db // SNR_STEP_DB + 0.5) * SNR_STEP_DB
         groups[kind_of(one), step].append(one.right)
     return [

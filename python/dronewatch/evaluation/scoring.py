@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from dronewatch.core.parallel import spread
+from dronewatch.core.defaults import BACKGROUND
+from dronewatch.core.parallel import in_parallel
 from dronewatch.core.progress import shown
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import classify
+from dronewatch.recognition.pipeline import analyse
 from dronewatch.training.dataset import Clip
-from dronewatch.training.labels import BACKGROUND, in_frame, names
+from dronewatch.training.labels import in_frame, names
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,11 @@ class FrameResult:
         return self.any_unknown if self.strangers else bool(self.known) or not self.any_unknown
 
 
-def mark(frame: Frame, links: Iterable[str], model: Model) -> FrameResult:
+def score_frame(frame: Frame, links: Iterable[str], model: Model) -> FrameResult:
     """`links` are what the frame really holds."""
     # With any rate, a picture's detections get an SNR, on the scale that its noise suggests.
     origin = replace(frame.origin, rate_hz=frame.origin.rate_hz or 1.0)
-    detections = classify(Frame(origin, frame.levels), model)[0]["detections"]
+    detections = analyse(frame._replace(origin=origin), model).record.detections
     ambient = {
         BACKGROUND,
         *model.training.ambient,
@@ -45,22 +46,24 @@ def mark(frame: Frame, links: Iterable[str], model: Model) -> FrameResult:
     }
     present = frozenset(links) - ambient
     known = present & {one.label for one in model.classes}
-    found = [one["label"] for one in detections]
-    answers = [one for one in detections if one["label"] in known] or detections
+    found = [one.label for one in detections]
+    answers = [one for one in detections if one.label in known] or detections
     return FrameResult(
         known,
         present - known,
-        frozenset(found) - {None},
+        frozenset(label for label in found if label is not None),
         None in found,
-        min((one["score"] for one in detections), default=math.inf),
-        answers[0]["snr_db"] if answers else None,
+        min((one.score for one in detections), default=math.inf),
+        answers[0].snr_db if answers else None,
     )
 
 
 def score_clips(clips: Sequence[Clip], model: Model) -> Iterator[FrameResult]:
-    def marks_of(clip: Clip) -> Iterator[FrameResult]:
+    def results_of(clip: Clip) -> Iterator[FrameResult]:
         for frame in clip.frames:
-            yield mark(frame, names(in_frame(clip.labels, frame.origin)), model)
+            yield score_frame(frame, names(in_frame(clip.labels, frame.origin)), model)
 
-    for _, marks in zip(shown(clips, "Testing"), spread(list(map(marks_of, clips))), strict=True):
-        yield from marks
+    for _, results in zip(
+        shown(clips, "Testing"), in_parallel(list(map(results_of, clips))), strict=True
+    ):
+        yield from results

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dronewatch.core.bands import Band
+from dronewatch.core.records import FrameRecord
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.pipeline import Record
 
 log = logging.getLogger(__name__)
 
@@ -52,12 +52,12 @@ class Scan:
         self._frames = self._quiet = 0
         self._refused: set[float] = set()
 
-    def hear(self, record: Record) -> float | None:
+    def hear(self, record: FrameRecord) -> float | None:
         """The frequency to tune to, if it is time."""
-        time = record["time"]
-        if abs((record["freq_hz"] or 0) - self.freq) <= self._tolerance:
+        time = record.time or 0.0
+        if abs((record.freq_hz or 0) - self.freq) <= self._tolerance:
             self._frames += 1
-            self._quiet = 0 if record["detections"] else self._quiet + 1
+            self._quiet = 0 if record.detections else self._quiet + 1
             if self._quiet < DWELL and self._frames < LONGEST_DWELL:
                 return None
         elif self._asked_at is None:

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from dronewatch.recognition.pipeline import Record
+from dronewatch.core.records import Json
 
 EVERY = 1.0
 CLIPPING_STRIDE = 1021  # looking at every sample would cost a fifth of the spectrogram
@@ -33,7 +33,7 @@ class Meter:
             # What lies beyond full scale is on a scale of its own, such as unscaled integers.
             self._clipped += int(np.count_nonzero((sizes > 0.99) & (sizes < 1.01)))
 
-    def read(self) -> Record:
+    def read(self) -> Json:
         elapsed = time.monotonic() - self._began
         reading = {
             "time": time.time(),

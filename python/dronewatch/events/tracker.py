@@ -5,64 +5,40 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import Field
 
-from dronewatch.core.bands import Band
-from dronewatch.recognition.pipeline import Record
-from dronewatch.separation.fragments import is_cut
+from dronewatch.core.bands import Band, as_bands
+from dronewatch.core.records import Detection, Event, EventKind, FrameRecord, is_cut
+from dronewatch.core.validation import public
+from dronewatch.errors import DronewatchError
 
 # In seconds with the link's band in view, so that scanning elsewhere forgets nothing.
 HALF_LIFE = 2.0
 GONE_AFTER = 3.0
 UPDATE_EVERY = 5.0
+# Evidence comes once a frame, so with long frames the half-life is at least this many of them.
+HALF_LIFE_FRAMES = 32
 OUT_OF_VIEW = 120.0  # seconds out of view, after which a link is gone all the same
 OTHER_BAND = 300e6  # what lies further off is another link, even of the same class
 # The evidence that keeps a track alive. Strays alone must not, or the next link would be missed.
 STILL_THERE = 0.25
+HALF_LIVES_TO_GAIN_IT = 1.5
 SHORT_INPUT = 20  # frames
-
-
-class Detection(BaseModel):
-    label: str | None
-    score: float
-    margin: float
-    freq_low_hz: float
-    freq_high_hz: float
-    snr_db: float
-    boxes: list[list[int]]
-
-    @property
-    def band(self) -> Band:
-        return Band(self.freq_low_hz, self.freq_high_hz)
-
-
-class Heard(BaseModel):
-    """What the tracker reads of a frame record."""
-
-    source: str | None
-    time: float
-    rate_hz: float
-    freq_hz: float | None
-    columns: int
-    live: bool
-    detections: list[Detection]
-
-    @property
-    def band(self) -> Band:
-        centre = self.freq_hz or 0
-        return Band(centre - self.rate_hz / 2, centre + self.rate_hz / 2)
 
 
 @dataclass
 class Track:
-    first: Heard
+    first: FrameRecord
     latest: Detection
+    first_time: float
     last_time: float
     bands: deque[Band] = field(default_factory=lambda: deque(maxlen=100))
     evidence: float = 0.0  # 1 is enough
     fresh: float = 0.0  # the evidence since it last counted as heard
-    unheard: float = 0.0
+    unheard: float = 0.0  # seconds in view since then
+    silence: float = 0.0  # the part of them in frames without the link
     frames: int = 0
     id: int | None = None  # given when it is first reported
     reported_at: float = 0.0
@@ -75,87 +51,104 @@ class Track:
 
     def takes(self, detection: Detection) -> bool:
         return (
-            detection.label == self.latest.label and self.band.overlap(detection.band) > -OTHER_BAND
+            detection.label == self.latest.label
+            and self.band.overlap(_band(detection)) > -OTHER_BAND
         )
 
-    def wait(self, seconds: float) -> None:
-        left = 0.5 ** (seconds / HALF_LIFE)
+    def wait(self, seconds: float, silent: float, half_life: float) -> None:
+        left = 0.5 ** (seconds / half_life)
         self.evidence, self.fresh = self.evidence * left, self.fresh * left
         self.unheard += seconds
+        self.silence += silent
 
-    def hear(self, record: Heard, detections: list[Detection]) -> None:
+    def hear(self, time: float, columns: int, detections: list[Detection]) -> None:
         before = self.latest if self.frames else None
-        weights = [_weight(one, before, record.columns) for one in detections]
+        weights = [_weight(one, before, columns) for one in detections]
         self.latest = detections[weights.index(max(weights))]
         self.evidence += max(weights)
         self.fresh += max(weights)
         self.frames += 1
         if self.id is None or max(weights) > 0:
-            self.bands.append(self.latest.band)
+            self.bands.append(_band(self.latest))
         if self.id is None:
-            self.last_time = record.time
+            self.last_time = time
         if self.fresh >= STILL_THERE:
-            self.last_time, self.unheard, self.fresh = record.time, 0, 0
+            self.last_time, self.unheard, self.silence, self.fresh = time, 0, 0, 0
 
-    def event(self, kind: str, time: float) -> Record:
-        self.reported_at = time
-        return {
-            "event": kind,
-            "id": self.id,
-            "label": self.latest.label,
-            "source": self.first.source,
-            "time": time,
-            "first_time": self.first.time,
-            "last_time": self.last_time,
-            "freq_low_hz": self.band.low,
-            "freq_high_hz": self.band.high,
-            "snr_db": self.latest.snr_db,
-            "frames": self.frames,
-            "live": self.first.live,
-        }
+    def event(self, kind: EventKind, time: float) -> Event:
+        assert self.id is not None
+        self.reported_at, band = time, self.band
+        return Event(
+            event=kind,
+            id=self.id,
+            label=self.latest.label,
+            source=self.first.source,
+            time=time,
+            first_time=self.first_time,
+            last_time=self.last_time,
+            freq_low_hz=band.low,
+            freq_high_hz=band.high,
+            snr_db=self.latest.snr_db or 0.0,
+            frames=self.frames,
+            live=self.first.live,
+        )
 
 
 class Tracker:
-    """In each band, it keeps one track for each label, and one for all that is unknown."""
+    """Frame records in, events out. Each band has a track for each label, and one for unknowns.
 
+    A link is gone after `gone_after` seconds of silence. What lies mostly in the bands to `ignore`,
+    as text or as pairs of Hz, or is under `min_snr` dB, raises no event.
+    """
+
+    @public
     def __init__(
-        self, gone_after: float = GONE_AFTER, ignored: Sequence[Band] = (), min_snr: float = 0
+        self,
+        gone_after: Annotated[float, Field(ge=0)] = GONE_AFTER,
+        ignore: str | Sequence[str | tuple[float, float]] = (),
+        min_snr: float = 0,
     ) -> None:
-        self._gone_after, self._ignored, self._min_snr = gone_after, ignored, min_snr
+        self._gone_after, self._ignore, self._min_snr = gone_after, as_bands(ignore), min_snr
         self._tracks: list[Track] = []
         self._ids = itertools.count(1)
         self._source: str | None = None
         self._time = -math.inf
         self._frames = 0
 
-    def change_input(self, record: Heard) -> list[Record]:
+    def change_input(self, record: FrameRecord) -> list[Event]:
         """End every track if this record is the first of another input."""
-        goes_on = record.source == self._source and record.time > self._time
+        goes_on = _timing(record)[0] > self._time and record.source == self._source
         return [] if goes_on else self.finish()
 
-    def update(self, record: Heard) -> list[Record]:
-        events = self.change_input(record)
-        elapsed, self._source, self._time = record.time - self._time, record.source, record.time
+    def update(self, record: FrameRecord) -> list[Event]:
+        """The events that this frame gives rise to."""
+        events, (time, length) = self.change_input(record), _timing(record)
+        elapsed, self._source, self._time = time - self._time, record.source, time
         self._frames += 1
+        detections = [one for one in record.detections if self._counts(one)]
+        half_life = max(HALF_LIFE, HALF_LIFE_FRAMES * length)
         for track in list(self._tracks):
-            if track.band.overlap(record.band) > 0:
-                track.wait(elapsed)
-            unseen = self._time - track.last_time - track.unheard
-            if track.unheard > self._gone_after or unseen > OUT_OF_VIEW:
+            if track.band.overlap(_view(record)) > 0:
+                is_here = any(map(track.takes, detections))
+                track.wait(elapsed, max(elapsed - length * is_here, 0), half_life)
+            if (
+                track.silence > self._gone_after
+                or track.unheard > max(self._gone_after, HALF_LIVES_TO_GAIN_IT * half_life)
+                or time - track.last_time - track.unheard > OUT_OF_VIEW
+            ):
                 events += self._end(track)
 
-        detections = [one for one in record.detections if self._counts(one)]
         for label in dict.fromkeys(one.label for one in detections):
             alike = [one for one in detections if one.label == label]
             track = self._track_for(alike[0], record)
-            track.hear(record, alike)
+            track.hear(time, record.columns, alike)
             if track.id is None and track.evidence >= 1:
                 events.append(self._announce(track))
-            elif track.id is not None and self._time - track.reported_at >= UPDATE_EVERY:
-                events.append(track.event("updated", self._time))
+            elif track.id is not None and time - track.reported_at >= UPDATE_EVERY:
+                events.append(track.event("updated", time))
         return events
 
-    def finish(self) -> list[Record]:
+    def finish(self) -> list[Event]:
         """End every track, because the input has ended."""
         events = []
         for track in list(self._tracks):
@@ -166,26 +159,50 @@ class Tracker:
         self._frames = 0
         return events
 
-    def _track_for(self, detection: Detection, record: Heard) -> Track:
+    def _track_for(self, detection: Detection, record: FrameRecord) -> Track:
         for track in self._tracks:
             if track.takes(detection):
                 return track
-        self._tracks.append(Track(record, detection, record.time))
+        self._tracks.append(Track(record, detection, self._time, self._time))
         return self._tracks[-1]
 
     def _counts(self, detection: Detection) -> bool:
-        low, high = detection.band
-        ignored = sum(max(band.overlap(detection.band), 0) for band in self._ignored)
-        is_faint = self._min_snr > 0 and detection.snr_db < self._min_snr
+        low, high = _band(detection)
+        ignored = sum(max(band.overlap(_band(detection)), 0) for band in self._ignore)
+        is_faint = self._min_snr > 0 and (detection.snr_db or 0) < self._min_snr
         return not is_faint and ignored <= (high - low) / 2
 
-    def _announce(self, track: Track) -> Record:
+    def _announce(self, track: Track) -> Event:
         track.id = next(self._ids)
         return track.event("appeared", self._time)
 
-    def _end(self, track: Track) -> list[Record]:
+    def _end(self, track: Track) -> list[Event]:
         self._tracks = [other for other in self._tracks if other is not track]
         return [] if track.id is None else [track.event("gone", self._time)]
+
+
+def _timing(record: FrameRecord) -> tuple[float, float]:
+    """Its time and its length, in seconds."""
+    if not isinstance(record, FrameRecord):
+        raise DronewatchError(
+            f"The tracker takes one FrameRecord at a time, not {type(record).__name__}. For a"
+            " dictionary, use FrameRecord.from_dict."
+        )
+    if record.time is None or not record.rate_hz or not record.sample_count:
+        raise DronewatchError(
+            f"{record.source or 'A frame'} has no time, so it cannot be tracked. Events need"
+            " samples, not ready spectrograms."
+        )
+    return record.time, record.sample_count / record.rate_hz
+
+
+def _view(record: FrameRecord) -> Band:
+    centre, half = record.freq_hz or 0, (record.rate_hz or 0) / 2
+    return Band(centre - half, centre + half)
+
+
+def _band(detection: Detection) -> Band:
+    return Band(detection.freq_low_hz or 0, detection.freq_high_hz or 0)
 
 
 def _weight(detection: Detection, before: Detection | None, columns: int) -> float:

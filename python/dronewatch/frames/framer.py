@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dronewatch.frames.frame import Frame, Origin, as_text
+from dronewatch.core.records import Origin, as_text
+from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.recordings import Capture, Recording

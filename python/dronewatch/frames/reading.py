@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from dronewatch.core.records import Origin, as_text
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import Frame, Origin, as_text
+from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import MAX_SIDE, MIN_SIDE, Geometry
 from dronewatch.frames.images import levels_from_image

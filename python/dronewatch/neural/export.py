@@ -1,24 +1,24 @@
 """From PyTorch to the bytes that a model holds, and back."""
 
-import io
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
-import onnxruntime
 import torch
 from torch import Tensor, nn
 
+from dronewatch.core.arrays import pack, unpack
+from dronewatch.core.defaults import CPU
+from dronewatch.core.inference import session_for
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.model import pack
 
 
 def to_onnx(network: nn.Module, example: Tensor, other: Tensor) -> bytes:
     """The axes in which the two inputs differ are left free. The other one checks the result."""
     free = [axis for axis, size in enumerate(other.shape) if size != example.shape[axis]]
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about the exporter's own insides
+    with _quietly():
         program = torch.onnx.export(
             network,
             (example,),
@@ -35,10 +35,24 @@ def to_onnx(network: nn.Module, example: Tensor, other: Tensor) -> bytes:
     return exported
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter warns about its own insides."""
+    log = logging.getLogger("torch.onnx")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        log.setLevel(level)
+
+
 def check_agreement(network: nn.Module, exported: bytes, inputs: Tensor) -> None:
     with torch.no_grad():
         expected = network(inputs)
-    session = onnxruntime.InferenceSession(exported, providers=["CPUExecutionProvider"])
+    session = session_for(exported, CPU)
     found = session.run(None, {"input": inputs.numpy()})
     for theirs, ours in zip(
         found, expected if isinstance(expected, tuple) else [expected], strict=True
@@ -54,6 +68,6 @@ def pack_weights(network: nn.Module) -> bytes:
 
 
 def load_weights(network: nn.Module, weights: bytes) -> None:
-    arrays = np.load(io.BytesIO(weights))
+    arrays = unpack(weights)
     network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in arrays})
     network.eval()

@@ -2,11 +2,14 @@
 
 import logging
 import math
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic, process_time
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -15,6 +18,9 @@ from dronewatch.core.progress import shown
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30
+
+# Inputs and targets, for a step's number.
+BatchAt = Callable[[int], tuple[np.ndarray, np.ndarray]]
 
 
 class Schedule(NamedTuple):
@@ -28,10 +34,30 @@ class Schedule(NamedTuple):
     seconds: float = math.inf  # of CPU time, which end it early
 
 
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """For making a network. The host program's own random numbers go on as they would have."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """A sharp softmax makes many, and they are slow."""
+    was_on = sys.float_info.min / 2 == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_on)
+
+
+@_flushing_denormals()
 def fit(
     network: nn.Module,
     loss_of: Callable[[Any, Tensor, Tensor], Tensor],
-    batch_at: Callable[[int], tuple[Tensor, Tensor]],
+    batch_at: BatchAt,
     schedule: Schedule,
     checkpoint: Path | None,
 ) -> int:
@@ -41,7 +67,6 @@ def fit(
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network.to(device).train(not schedule.keeps_norms)
-    torch.set_flush_denormal(True)  # a sharp softmax makes many, and they are slow
     optimiser = torch.optim.AdamW(
         network.parameters(), weight_decay=0.03 * schedule.annealed, fused=True
     )
@@ -61,7 +86,7 @@ def fit(
         share = max((step + 0.5) / schedule.steps, (process_time() - began) / schedule.seconds)
         if share >= 1:
             break
-        inputs, targets = batch_at(step)
+        inputs, targets = map(torch.from_numpy, batch_at(step))
         with torch.autocast(device, torch.bfloat16, enabled=half_precision):
             loss = loss_of(network, inputs.to(device), targets.to(device))
         optimiser.zero_grad()

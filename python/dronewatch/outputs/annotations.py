@@ -5,10 +5,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from dronewatch.core.records import FrameRecord, as_text
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import as_text
 from dronewatch.outputs.viewable import ViewableSamples
-from dronewatch.recognition.pipeline import Record
 from dronewatch.recordings import Recording
 from dronewatch.recordings.sigmf_reader import DATA, META
 from dronewatch.recordings.sigmf_writer import burst_annotations, write_metadata
@@ -39,10 +38,10 @@ class Annotations:
             for (source, recording), path in zip(by_source.items(), paths, strict=True)
         }
 
-    def add(self, record: Record) -> None:
-        if record["live"]:
+    def add(self, record: FrameRecord) -> None:
+        if record.live:
             raise DronewatchError(NOTHING_TO_ANNOTATE)
-        source = record["source"]
+        source = record.source
         if source is None and len(self._files) == 1:  # GNU Radio's File Source gives no name
             (source,) = self._files
         if source not in self._files:
@@ -63,8 +62,9 @@ class AnnotatedFile:
         self._next_sample = self._ending_at = 0
         self._comma = ""
 
-    def add(self, record: Record) -> None:
-        start, end = record["sample_start"], record["sample_start"] + record["sample_count"]
+    def add(self, record: FrameRecord) -> None:
+        start = record.sample_start or 0
+        end = start + (record.sample_count or 0)
         if start < self._next_sample or end > self._length:  # it is being played again
             return
         self._next_sample = end

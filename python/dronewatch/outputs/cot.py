@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from dronewatch.core.records import Event
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.pipeline import Record
 
 # A sensor's detection at configured coordinates. An aircraft's type would claim to locate it.
 TYPE, HOW = "b-d", "m-c"
@@ -46,18 +46,18 @@ class Markers:
         self._sensor = sensor
         self._run = uuid.uuid4()  # because the ids of events start again with every run
 
-    def xml(self, event: Record) -> bytes:
+    def xml(self, event: Event) -> bytes:
         # Not the event's time: a recording's may be long past, or count from its start.
         now = datetime.now(timezone.utc)
         marker = Element(
             "event",
             version="2.0",
-            uid=f"dronewatch-{self._run}-{event['id']}",
+            uid=f"dronewatch-{self._run}-{event.id}",
             type=TYPE,
             how=HOW,
             time=_stamp(now),
             start=_stamp(now),
-            stale=_stamp(now if event["event"] == "gone" else now + STALE_AFTER),
+            stale=_stamp(now if event.event == "gone" else now + STALE_AFTER),
         )
         SubElement(
             marker,
@@ -68,12 +68,12 @@ class Markers:
             ce=str(NOT_KNOWN),
             le=str(NOT_KNOWN),
         )
-        detail, label = SubElement(marker, "detail"), event["label"] or "unknown"
-        SubElement(detail, "contact", callsign=_printable(f"{label} #{event['id']}"))
+        detail, label = SubElement(marker, "detail"), event.label or "unknown"
+        SubElement(detail, "contact", callsign=_printable(f"{label} #{event.id}"))
         SubElement(detail, "remarks").text = _printable(
-            f"Radio link {label} {event['event']}: {event['freq_low_hz'] / 1e6:.3f} to"
-            f" {event['freq_high_hz'] / 1e6:.3f} MHz, SNR {event['snr_db']:.0f} dB,"
-            f" {'live' if event['live'] else 'from a recording or a pipe'}."
+            f"Radio link {label} {event.event}: {event.freq_low_hz / 1e6:.3f} to"
+            f" {event.freq_high_hz / 1e6:.3f} MHz, SNR {event.snr_db:.0f} dB,"
+            f" {'live' if event.live else 'from a recording or a pipe'}."
             " The point is the sensor's position, not the transmitter's."
         )
         return DECLARATION + tostring(marker, encoding="unicode").encode()

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from dronewatch.core.records import Json
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.base import Output
 from dronewatch.outputs.endpoint import TIMEOUT, Endpoint
 from dronewatch.outputs.outbox import Refused
 from dronewatch.outputs.text import json_line
-from dronewatch.recognition.pipeline import Record
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 PASSWORD_VARIABLE = "DRONEWATCH_MQTT_PASSWORD"
@@ -20,7 +21,7 @@ AT_LEAST_ONCE = 1
 KEEP_ALIVE = 30
 
 
-class Broker:
+class Broker(Output):
     """paho runs in the outbox's thread. Its own would queue without bound, and hide TLS errors."""
 
     def __init__(self, url: str, password_file: str, ca_file: str, cert_file: str) -> None:
@@ -37,15 +38,15 @@ class Broker:
         self._password = _read_password(password_file)
         self._client: Any = None
 
-    def message(self, record: Record) -> tuple[str, str]:
+    def encode(self, message: Json) -> tuple[str, str]:
         """The topic and the payload."""
-        level = _topic_level(record.get("label") or "unknown")
-        return self._topic.replace("{label}", level), json_line(record)
+        level = _topic_level(message.get("label") or "unknown")
+        return self._topic.replace("{label}", level), json_line(message)
 
     def send(self, batch: list[tuple[str, str]]) -> None:
         if self._client is None:
             self._connect()
-        sent = [self._client.publish(*message, qos=AT_LEAST_ONCE) for message in batch]
+        sent = [self._client.publish(*one, qos=AT_LEAST_ONCE) for one in batch]
         # paho raises an error of its own if asked about a message that it could not write.
         self._run_until(lambda: all(not one.rc and one.is_published() for one in sent))
 

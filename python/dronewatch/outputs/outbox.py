@@ -6,9 +6,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.base import Output
 
 log = logging.getLogger(__name__)
 
@@ -24,26 +25,14 @@ class Refused(DronewatchError):
     """A login or a certificate was not accepted."""
 
 
-class Receiver(Protocol):
-    name: str
-
-    def send(self, batch: list[Any]) -> None:
-        """May block. An empty batch is the chance to connect, or to keep a connection alive.
-
-        After an `OSError` or `Refused`, the receiver is closed and gets the batch again.
-        """
-
-    def close(self) -> None: ...
-
-
 class Outbox:
     """When it is full, the oldest item goes. `fail` hears of what waiting will not mend."""
 
     def __init__(
-        self, receiver: Receiver, fail: Callable[[Exception], None], capacity: int = CAPACITY
+        self, output: Output, fail: Callable[[Exception], None], capacity: int = CAPACITY
     ) -> None:
         self.dropped = 0
-        self._receiver, self._fail, self._capacity = receiver, fail, capacity
+        self._output, self._fail, self._capacity = output, fail, capacity
         self._changed = threading.Condition()
         self._waiting: deque[Any] = deque()
         self._batch: list[Any] = []
@@ -79,7 +68,7 @@ class Outbox:
             self._changed.wait_for(lambda: not self._running, deadline - time.monotonic())
             lost = self.dropped + self._held
         if lost:
-            log.warning("Messages that never reached %s: %d.", self._receiver.name, lost)
+            log.warning("Messages that never reached %s: %d.", self._output.name, lost)
 
     @property
     def _held(self) -> int:
@@ -91,7 +80,7 @@ class Outbox:
             self.dropped += 1
             self._overflowing = True
             if time.monotonic() - self._warned_at >= WARN_EVERY and not self._warning.is_alive():
-                text = f"Dropping the oldest messages for {self._receiver.name}"
+                text = f"Dropping the oldest messages for {self._output.name}"
                 text += f", which does not keep up: {self.dropped} so far."
                 # From a thread, because the log may go to the very pipe that has stalled.
                 self._warning = threading.Thread(target=log.warning, args=[text], daemon=True)
@@ -117,7 +106,7 @@ class Outbox:
                     self._changed.wait_for(lambda: not self._open, retry_in)
                     retry_in = min(2 * retry_in, LONGEST_RETRY)
                 if not self._open:
-                    self._receiver.close()
+                    self._output.close()
                     self._running = False
                     self._changed.notify_all()
                     return
@@ -127,9 +116,9 @@ class Outbox:
 
     def _attempt(self) -> bool:
         """Whether the batch is done with."""
-        name, trouble = self._receiver.name, ""
+        name, trouble = self._output.name, ""
         try:
-            self._receiver.send(self._batch)
+            self._output.send(self._batch)
         except Refused as error:
             trouble = str(error)
             # At the start this is a wrong setting. Later it is no reason to stop watching.
@@ -141,7 +130,7 @@ class Outbox:
         except Exception as error:
             self._fail(error)
         if trouble:
-            self._receiver.close()
+            self._output.close()
         if trouble and trouble != self._trouble:
             log.warning("%s Trying again, and keeping the latest messages.", trouble)
         elif self._trouble and not trouble:

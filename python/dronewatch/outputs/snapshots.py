@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dronewatch.core.records import Event, FrameRecord
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.pipeline import Record
 from dronewatch.recordings import Capture
 from dronewatch.recordings.sigmf_writer import DATATYPES, burst_annotations, write_metadata
 
@@ -30,7 +30,7 @@ class Snapshots:
         self._folder.mkdir(parents=True, exist_ok=True)
         self._held: deque[np.ndarray] = deque()
         self._gathering = self._latest = np.empty(0)
-        self._record: Record = {}
+        self._record = FrameRecord(None, 0, 0, detections=[])
 
     @property
     def is_full(self) -> bool:
@@ -43,13 +43,13 @@ class Snapshots:
         if filled + len(items) == length:
             self._held.append(self._gathering)
 
-    def advance(self, record: Record) -> None:
+    def advance(self, record: FrameRecord) -> None:
         self._latest, self._record = self._held.popleft(), record
 
-    def save(self, event: Record) -> None:
+    def save(self, event: Event) -> None:
         """Of the latest frame. A full disk must not end the monitor, so that is only logged."""
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-        stem = self._folder / f"event-{stamp}-{event['id']}-{self._record['sample_start']}"
+        stem = self._folder / f"event-{stamp}-{event.id}-{self._record.sample_start}"
         # Cut short if even one frame is more than the cap.
         samples = self._latest[: int(0.9 * self._cap) // self._latest.strides[0]]
         try:
@@ -59,7 +59,7 @@ class Snapshots:
             stem.with_suffix(".sigmf-data").unlink(missing_ok=True)
             log.warning("No snapshot in %s: %s. Check the disk.", self._folder, error.strerror)
 
-    def _write(self, stem: Path, samples: np.ndarray, event: Record) -> None:
+    def _write(self, stem: Path, samples: np.ndarray, event: Event) -> None:
         record = self._record
         bursts = [
             one
@@ -70,11 +70,11 @@ class Snapshots:
         write_metadata(
             stem.with_suffix(".sigmf-meta"),
             DATATYPES[samples.dtype.kind],
-            record["rate_hz"],
-            [Capture(0, len(samples), record["freq_hz"], record["time"])],
+            record.rate_hz or 0,
+            [Capture(0, len(samples), record.freq_hz, record.time)],
             bursts,
             recorder="dronewatch",
-            description=f"Event {event['id']}: {event['label'] or 'unknown'}",
+            description=f"Event {event.id}: {event.label or 'unknown'}",
         )
 
     def _make_room(self, needed: int) -> None:

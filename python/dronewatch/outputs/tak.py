@@ -5,7 +5,10 @@ import ssl
 import time
 from contextlib import suppress
 
+from dronewatch.core.records import Event, Json
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.base import Output
+from dronewatch.outputs.cot import Markers, Position
 from dronewatch.outputs.endpoint import TIMEOUT, Endpoint
 
 PORTS = {"udp": 6969, "tcp": 8087, "tls": 8089}
@@ -14,17 +17,22 @@ VERDICT_WITHIN = 0.5
 LONGEST_READ = 0.1
 
 
-def tak_receiver(url: str, ca_file: str, cert_file: str) -> "Datagrams | Stream":
+def open_tak(url: str, position: str, ca_file: str, cert_file: str) -> "Tak":
     endpoint = Endpoint.parse(url, PORTS, ca_file, cert_file)
     if endpoint.user or endpoint.path:
         raise DronewatchError(f"A TAK URL has no user or path. Write it as {endpoint.name}.")
-    return Datagrams(endpoint) if endpoint.scheme == "udp" else Stream(endpoint)
+    return (Datagrams if endpoint.scheme == "udp" else Stream)(endpoint, Position.parse(position))
 
 
-class Datagrams:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.name, self._endpoint = endpoint.name, endpoint
+class Tak(Output):
+    def __init__(self, endpoint: Endpoint, sensor: Position) -> None:
+        self.name, self._endpoint, self._markers = endpoint.name, endpoint, Markers(sensor)
 
+    def encode(self, message: Json) -> bytes:
+        return self._markers.xml(Event.from_dict(message))
+
+
+class Datagrams(Tak):
     def send(self, batch: list[bytes]) -> None:
         found = socket.getaddrinfo(self._endpoint.host, self._endpoint.port, type=socket.SOCK_DGRAM)
         # Nothing tells whether a datagram arrived, so take the family that more hosts listen on.
@@ -33,14 +41,9 @@ class Datagrams:
             for message in batch:
                 sender.sendto(message, address)
 
-    def close(self) -> None:
-        pass
 
-
-class Stream:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.name, self._endpoint = endpoint.name, endpoint
-        self._socket: socket.socket | None = None
+class Stream(Tak):
+    _socket: socket.socket | None = None
 
     def send(self, batch: list[bytes]) -> None:
         with self._endpoint.telling_refusals():

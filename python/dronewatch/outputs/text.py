@@ -3,15 +3,16 @@
 import json
 from datetime import datetime, timezone
 
-from dronewatch.frames.frame import EARLIEST_UTC
-from dronewatch.recognition.pipeline import Record
+from dronewatch.core.records import EARLIEST_UTC, Json
+
+ERASE = "\x1b[K"  # the rest of a terminal's line
 
 
-def json_line(record: Record) -> str:
+def json_line(record: Json) -> str:
     return json.dumps(record, sort_keys=True, allow_nan=False)
 
 
-def readable_line(record: Record) -> str:
+def readable_line(record: Json) -> str:
     if "drops" in record:
         return _status(record)
     if "event" in record:
@@ -21,7 +22,7 @@ def readable_line(record: Record) -> str:
     return f"{record['source']}{when}  {heard}"
 
 
-def _status(status: Record) -> str:
+def _status(status: Json) -> str:
     version = f", model {status['model_version']}" if status["model_version"] else ""
     return (
         f"{status['rate_hz'] / 1e6:.1f} MS/s, load {status['load']:.0%}, {status['frames']} frames,"
@@ -36,7 +37,7 @@ def _when(time: float) -> str:
     return datetime.fromtimestamp(time, timezone.utc).isoformat(" ", "milliseconds")
 
 
-def _what(heard: Record) -> str:
+def _what(heard: Json) -> str:
     label = heard["label"] or "unknown"
     if heard["snr_db"] is None:
         return label

@@ -1,15 +1,18 @@
 """Changes to a model's classes. Each returns a new model, and none touches the encoder."""
 
+import itertools
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dronewatch.core.defaults import Recipe
+from dronewatch.core.arrays import Embeddings, sample_list
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES, Embeddings, sample_evenly
-from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
+from dronewatch.recognition.manifest import DISCOVERED, LinkClass
+from dronewatch.recognition.model import Model
 from dronewatch.recognition.thinning import thin_by_density
 
 MAX_CLASSES = 1000
@@ -40,7 +43,7 @@ def checked_label(model: Model, label: str) -> str:
         )
     if has_class(model, label):
         raise DronewatchError(f"There is a class {label!r} already. To join two, use `merge`.")
-    if label.lower() == "unknown" or (label.startswith("new-") and label[4:].isdecimal()):
+    if label.lower() == "unknown" or re.fullmatch(rf"{DISCOVERED}\d+", label):
         raise DronewatchError(f"The name {label!r} is kept for unnamed links. Choose another.")
     return label
 
@@ -52,13 +55,13 @@ def added(model: Model, link: LinkClass, embeddings: Embeddings, views: Sequence
         model,
         classes=[*model.classes, link],
         gate=model.gate.with_class(embeddings),
-        memory=[*model.memory, some(views, REMEMBERED)],
+        memory=[*model.memory, sample_list(views, REMEMBERED)],
     )
 
 
 def extended(model: Model, number: int, embeddings: Embeddings, views: Sequence[bytes]) -> Model:
     """With more examples of a class. One that is full thins what it has most of."""
-    if model.recipe != Recipe.DEFAULT:
+    if not model.gate.keeps_examples:
         raise DronewatchError(
             "The paper's recipe has one Gaussian for each class, so a class cannot grow. Train"
             " again with all of its recordings, or use the default recipe."
@@ -66,7 +69,7 @@ def extended(model: Model, number: int, embeddings: Embeddings, views: Sequence[
     examples = np.concatenate([model.gate.examples_of(number), embeddings])
     kept = thin_by_density(examples, MAX_GROWN_EXAMPLES[model.classes[number].kind], model.gate)
     memory, own = list(model.memory), model.memory[number]
-    memory[number] = some([*own, *some(views, REMEMBERED)], max(REMEMBERED, len(own)))
+    memory[number] = sample_list([*own, *sample_list(views, REMEMBERED)], max(REMEMBERED, len(own)))
     return replace(model, gate=model.gate.with_examples(number, examples[kept]), memory=memory)
 
 
@@ -100,5 +103,6 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def some(views: Sequence[bytes], most: int) -> list[bytes]:
-    return [views[index] for index in sample_evenly(np.arange(len(views)), most)]
+def next_free(model: Model, prefix: str, after: int) -> int:
+    """For an id or a name. A site can start from a model that another site has taught."""
+    return next(n for n in itertools.count(after + 1) if not has_class(model, f"{prefix}{n}"))

@@ -2,20 +2,24 @@
 
 import numpy as np
 
-from dronewatch.recognition.gates.neighbour import Embeddings, Gate, Numbers, sample_evenly
+from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly, squared_distances
+from dronewatch.recognition.gates.base import Gate
 
 # A kind of emitter is thinned, on average, no further than this while others can go instead.
 CROWD = 60
 SAMPLE, BATCH = 2000, 2000
 
 
-def thin_by_density(embeddings: Embeddings, most: int, gate: Gate) -> Numbers:
-    """Which to keep. The most crowded go first, evenly; after them, the earliest."""
-    if len(embeddings) <= most:
+def thin_by_density(embeddings: Embeddings, limit: int, gate: Gate) -> Numbers:
+    """Return the indices of at most `limit` embeddings.
+
+    Those in dense regions are dropped first, then the oldest.
+    """
+    if len(embeddings) <= limit:
         return np.arange(len(embeddings))
     pressure = _lookalikes(embeddings, gate) * np.random.default_rng(0).random(len(embeddings))
     age = np.linspace(1, 0, len(embeddings))
-    return np.sort(np.argsort(np.where(pressure > CROWD, pressure, age))[:most])
+    return np.sort(np.argsort(np.where(pressure > CROWD, pressure, age))[:limit])
 
 
 def _lookalikes(embeddings: Embeddings, gate: Gate) -> np.ndarray:
@@ -29,17 +33,3 @@ def _lookalikes(embeddings: Embeddings, gate: Gate) -> np.ndarray:
         for first in range(0, len(embeddings), BATCH)
     ]
     return np.concatenate(counts) * len(embeddings) / len(sample)
-
-
-def squared_distances(some: Embeddings, others: Embeddings) -> np.ndarray:
-    squares = some @ (-2 * others.T)
-    squares += np.square(some).sum(axis=1, keepdims=True)
-    squares += np.square(others).sum(axis=1)
-    return squares
-
-
-def nearest_squares(some: Embeddings, others: Embeddings) -> tuple[Numbers, np.ndarray]:
-    """Each one's nearest among the others, and the squared distance to it."""
-    batches = (some[first : first + BATCH] for first in range(0, len(some), BATCH))
-    nearest = np.concatenate([squared_distances(one, others).argmin(axis=1) for one in batches])
-    return nearest, np.square(some - others[nearest]).sum(axis=1)

@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from dronewatch.frames.frame import EARLIEST_UTC, Origin
+from dronewatch.core.records import EARLIEST_UTC, FrameRecord
 from dronewatch.recordings.recording import Annotation, Capture
 
 Fields = dict[str, Any]
@@ -50,23 +50,22 @@ def annotation_fields(note: Annotation, comment: str | None = None) -> Fields:
     )
 
 
-def burst_annotations(record: Fields, first_sample: int) -> list[Fields]:
+def burst_annotations(record: FrameRecord, first_sample: int) -> list[Fields]:
     """One for each burst of a frame record, whose frame starts at `first_sample` of the file."""
-    origin = Origin(**{key: value for key, value in record.items() if key != "detections"})
-    per_row = record["sample_count"] // origin.rows
+    per_row = (record.sample_count or 0) // record.rows
     return [
         annotation_fields(
             Annotation(
                 first_sample + start * per_row,
                 (stop - start) * per_row,
-                detection["label"] or "unknown",
-                origin.column_edge_hz(low),
-                origin.column_edge_hz(high),
+                detection.label or "unknown",
+                record.column_edge_hz(low),
+                record.column_edge_hz(high),
             ),
-            f"score {detection['score']}, SNR {detection['snr_db']} dB",
+            f"score {detection.score}, SNR {detection.snr_db} dB",
         )
-        for detection in record["detections"]
-        for start, stop, low, high in detection["boxes"]
+        for detection in record.detections
+        for start, stop, low, high in detection.boxes
     ]
 
 

@@ -37,24 +37,24 @@ def tables(figures: Figures) -> list[Table]:
     return [classes, overall]
 
 
-def page(figures: Figures, marks: Sequence[FrameResult], title: str, notes: Sequence[str]) -> str:
+def page(figures: Figures, title: str) -> str:
     known = [one.label for one in figures.classes if one.kind == "known"]
     others = {name for one in figures.classes for name in one.named}.difference(known)
     return render(
         "evaluation.html",
         title=title,
-        notes=notes,
+        notes=figures.provenance,
         figures=figures,
         headlines=headlines(figures),
         answers=known + sorted(others),
-        scores=picture(_scores(marks)),
+        scores=picture(_scores(figures.results)),
         by_snr=picture(_by_snr(figures)),
     )
 
 
-def _scores(marks: Sequence[FrameResult]) -> Axes:
+def _scores(results: Sequence[FrameResult]) -> Axes:
     axes = chart(f"Lowest score in the frame ({LOWEST_SCORE} or less at the left)", "Frames")
-    scored = [one for one in marks if math.isfinite(one.score)]
+    scored = [one for one in results if math.isfinite(one.score)]
     edges = np.geomspace(LOWEST_SCORE, max([3, *(one.score for one in scored)]), 50).tolist()
     for kind, colour in COLOURS.items():
         scores = [max(one.score, LOWEST_SCORE) for one in scored if kind_of(one) == kind]

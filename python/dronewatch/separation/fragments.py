@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Boxes = list[list[int]]  # start row, stop row, low column, high column
+from dronewatch.core.records import Boxes, is_cut
 
 # In pixels.
-SLACK, NEARBY, EDGE = 2, 8, 2
+SLACK, NEARBY = 2, 8
 
 
 def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
@@ -14,11 +14,6 @@ def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
     together = (np.abs(boxes[:, None, :2] - others[:, :2]) <= SLACK).all(axis=2)
     gaps = np.maximum(boxes[:, None, 2] - others[:, 3], others[:, 2] - boxes[:, None, 3])
     return bool((together & (gaps <= 2 * SLACK)).any(axis=1).mean() > 0.5)
-
-
-def is_cut(box: list[int], columns: int) -> bool:
-    """By the edge of the band."""
-    return box[2] <= EDGE or box[3] >= columns - EDGE
 
 
 def is_sliver(boxes: Boxes, columns: int, span: int) -> bool:

@@ -6,14 +6,17 @@ It keeps a rollback journal, because a write-ahead log cannot even be read on a 
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from dronewatch.core.formats import pending_migrations
 from dronewatch.errors import DronewatchError
 
 FORMAT_VERSION = 2
+# Each turns a database of its format into one of the next. It must not commit.
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], object]] = {}
 PATIENCE = 60
 SCHEMA = f"""
     CREATE TABLE history (id INTEGER PRIMARY KEY, time REAL, version INTEGER UNIQUE, change TEXT);
@@ -42,16 +45,12 @@ class Database:
             self._connection = sqlite3.connect(
                 path, PATIENCE, isolation_level=None, check_same_thread=False
             )
-        version = self.value("PRAGMA user_version")
-        found = f"The site at {path.parent} has format {version}"
-        if version > FORMAT_VERSION:
-            raise DronewatchError(
-                f"{found}, and this release reads up to {FORMAT_VERSION}. Upgrade gr-dronewatch."
-            )
-        if version == 0:
-            raise self._unusable("it is empty")
-        if version < FORMAT_VERSION:
-            raise DronewatchError(f"{found}, from before the first release. Start a new site.")
+        if self._pending_migrations():
+            # All or nothing. Another process may have come first, so it looks again inside.
+            with self.transaction() as connection:
+                for migrate in self._pending_migrations():
+                    migrate(connection)
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def rows(self, query: str, *values: Any) -> list[Any]:
         with self.explained():
@@ -78,6 +77,12 @@ class Database:
                 yield
         except (sqlite3.DatabaseError, zlib.error) as error:
             raise self._unusable(str(error)) from error
+
+    def _pending_migrations(self) -> list[Callable[[sqlite3.Connection], object]]:
+        if (version := self.value("PRAGMA user_version")) == 0:
+            raise self._unusable("it is empty")
+        site = f"The site at {self._path.parent}"
+        return pending_migrations(site, version, FORMAT_VERSION, MIGRATIONS, "Start a new site.")
 
     def _unusable(self, cause: str) -> DronewatchError:
         return DronewatchError(

@@ -4,16 +4,18 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dronewatch.recognition.pipeline import Record
+from dronewatch.core.records import Json
+from dronewatch.recognition.manifest import ADDED
 from dronewatch.site.database import Database
 
 KEPT = 1000
+KEPT_SIGHTINGS, KEPT_VIEWS = 200, 12  # of each
 
 
 class Discovery(NamedTuple):
     id: str
     stability: float | None
-    heard: list[Record]
+    heard: list[Json]
     views: list[bytes]
 
 
@@ -35,11 +37,17 @@ class Discoveries:
         return self._db.value("SELECT discovered FROM counters")
 
     @property
+    def last_added(self) -> int:
+        """The same for the links that a person has added."""
+        query = "SELECT max(CAST(substr(id, ?) AS INTEGER)) FROM discoveries WHERE id LIKE ?"
+        return self._db.value(query, len(ADDED) + 1, f"{ADDED}%") or 0
+
+    @property
     def untuned(self) -> set[str]:
         """Those that fine-tuning has not been tried on."""
         return {one for (one,) in self._db.rows("SELECT id FROM discoveries WHERE NOT tuned")}
 
-    def add(self, found: Discovery, last_number: int) -> None:
+    def add(self, found: Discovery, last_number: int = 0) -> None:
         with self._db.transaction() as db:
             values = found.id, found.stability, json.dumps(found.heard)
             db.execute("INSERT INTO discoveries VALUES (?, ?, ?, 0)", values)
@@ -47,7 +55,7 @@ class Discoveries:
             views = [(found.id, view) for view in found.views]
             db.executemany("INSERT INTO examples VALUES (?, ?)", views)
             db.execute("DELETE FROM examples WHERE discovery NOT IN (SELECT id FROM discoveries)")
-            db.execute("UPDATE counters SET discovered = ?", [last_number])
+            db.execute("UPDATE counters SET discovered = max(discovered, ?)", [last_number])
 
     def mark_tuned(self, ids: Iterable[str]) -> None:
         with self._db.transaction() as db:

@@ -7,16 +7,21 @@ pool, so publishing a model and taking its frames from the pool is a single tran
 import logging
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from filelock import FileLock, Timeout
+from pydantic import InstanceOf
 
-from dronewatch.errors import DronewatchError
-from dronewatch.recognition.model import DRAFT, STARTER, Model, read_manifest
+from dronewatch.core.validation import public
+from dronewatch.errors import DronewatchError, converting_os_errors
+from dronewatch.recognition import editing
+from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.pipeline import Unknown
+from dronewatch.recognition.storage import DRAFT
 from dronewatch.site.database import Database, create
 from dronewatch.site.discoveries import Discoveries
 from dronewatch.site.pool import Pool
@@ -36,6 +41,9 @@ class Change(NamedTuple):
 
 
 class Site:
+    """The folder that one installation learns into. Each change is a new version of its model."""
+
+    @public
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).absolute()
         if not is_site(self.folder):
@@ -49,22 +57,27 @@ class Site:
         self._loaded: tuple[int, Model] | None = None
 
     @classmethod
-    def open_or_start(cls, folder: Path | str, model: Path | str | None = None) -> "Site":
+    @converting_os_errors()
+    def open_or_start(cls, folder: "Site | Path | str", model: "ModelSource" = None) -> "Site":
         """A new site starts from `model`, or from the starter model."""
-        folder = Path(folder)
-        if not is_site(folder):
-            _start(folder, Model.load(model_folder(model)))
-        site = cls(folder)
+        if not isinstance(folder, Site) and not is_site(Path(folder)):
+            _start(Path(folder), load_model(model))
+        site = folder if isinstance(folder, Site) else cls(folder)
         if model:
-            given = read_manifest(model_folder(model))
-            if all(read_manifest(site.version_folder(one)) != given for one in site.kept_versions):
+            given, kept = load_model(model), map(site.version_folder, site.kept_versions)
+            if not any(Model.load(one) == given for one in kept):
+                named = "that was given" if isinstance(model, Model) else model_folder(model)
                 raise DronewatchError(
-                    f"The site at {folder} did not start from the model {model}. Leave the model"
-                    " out to go on with what the site has learned, or name a new site."
+                    f"The site at {site.folder} did not start from the model {named}. Leave the"
+                    " model out to go on with what the site has learned, or name a new site."
                 )
         return site
 
+    def __repr__(self) -> str:
+        return f"Site({str(self.folder)!r})"
+
     @property
+    @converting_os_errors()
     def version(self) -> int:
         """Asked at every frame, so it waits for the database only when a newer folder is there."""
         names = (path.name for path in (self.folder / VERSIONS).iterdir())
@@ -85,6 +98,7 @@ class Site:
         return self.folder / VERSIONS / str(number)
 
     def model(self) -> Model:
+        """The current one."""
         version = self.version
         if self._loaded is None or self._loaded[0] != version:
             self._loaded = version, Model.load(self.version_folder(version))
@@ -115,6 +129,36 @@ class Site:
         with self.publishing(model, change):
             pass
 
+    @public
+    def rename(self, name: str, new: str) -> None:
+        """An unreviewed class becomes a drone's link. `name` can also be an id of the class."""
+
+        def renamed(model: Model, number: int) -> Model:
+            kind = "ambient" if model.classes[number].kind == "ambient" else "drone"
+            label = editing.checked_label(model, new)
+            return editing.relabelled(model, number, label=label, kind=kind)
+
+        self._edit(name, renamed, f"Named {name} {new}.")
+
+    @public
+    def merge(self, name: str, into: str) -> None:
+        def merged(model: Model, number: int) -> Model:
+            return editing.merged(model, number, editing.find_class(model, into))
+
+        self._edit(name, merged, f"Merged {name} into {into}.")
+
+    @public
+    def mark(self, name: str, kind: Literal["drone", "ambient"]) -> None:
+        """An ambient class gives no detection."""
+        change = f"Marked {name} as {'a drone' if kind == 'drone' else kind}."
+        self._edit(name, partial(editing.relabelled, kind=kind), change)
+
+    @public
+    def remove(self, name: str) -> None:
+        """Its link becomes unknown, and can be discovered again."""
+        self._edit(name, editing.removed, f"Removed {name}.")
+
+    @public
     def roll_back(self, version: int) -> None:
         """As a new version, so that a rollback can be undone like any other change."""
         with self.locked():
@@ -146,6 +190,11 @@ class Site:
             yield
         log.info("%s", change)
 
+    def _edit(self, name: str, edit: Callable[[Model, int], Model], change: str) -> None:
+        with self.locked():
+            model = self.model()
+            self.publish(edit(model, editing.find_class(model, name)), change)
+
     def _prune(self) -> None:
         """Old versions go, and so does whatever a killed process left unpublished."""
         kept = set(map(str, self.kept_versions))
@@ -154,20 +203,33 @@ class Site:
                 shutil.rmtree(path)
 
 
+# Wherever a model is asked for, a site means its current model, and nothing the starter.
+ModelPath = Path | str | Site | None
+ModelSource = ModelPath | InstanceOf[Model]
+
+
 def is_site(folder: Path) -> bool:
     return (folder / DATABASE).exists()
 
 
-def model_folder(model: Path | str | None) -> Path:
-    """Wherever a model is asked for, a site means its current model, and nothing the starter."""
-    if not model:
-        return STARTER
-    return Site(model).current if is_site(Path(model)) else Path(model)
+def site_named(model: ModelPath) -> Site | None:
+    if isinstance(model, Site):
+        return model
+    return Site(model) if model and is_site(Path(model)) else None
+
+
+def model_folder(model: ModelPath) -> Path:
+    site = site_named(model)
+    return site.current if site else Path(str(model or STARTER))
 
 
 def starting_model(model: Path | None, site: Path | None) -> Path:
     """The model that a run begins with, found without starting the site."""
-    return model_folder(site if site and is_site(site) else model)
+    return model_folder(site_named(site) or model)
+
+
+def load_model(model: ModelSource) -> Model:
+    return model if isinstance(model, Model) else Model.load(model_folder(model))
 
 
 def _start(folder: Path, model: Model) -> None:

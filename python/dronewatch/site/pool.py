@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronewatch.recognition.gates.neighbour import Embeddings, Numbers
+from dronewatch.core.arrays import Embeddings, Numbers
+from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import Record, Unknown
+from dronewatch.recognition.pipeline import Unknown
 from dronewatch.recognition.thinning import thin_by_density
 from dronewatch.separation.views import deflate
 from dronewatch.site.database import Database
@@ -35,7 +36,7 @@ class Pooled(NamedTuple):
         return cls.from_rows(rows, embeddings)
 
     @classmethod
-    def from_rows(cls, rows: list[tuple[int, int, Record]], embeddings: Embeddings) -> "Pooled":
+    def from_rows(cls, rows: list[tuple[int, int, Json]], embeddings: Embeddings) -> "Pooled":
         numbers = [(id, frame, _moment(heard)) for id, frame, heard in rows]
         ids, frames, moments = np.array(numbers, np.int64).reshape(-1, 3).T
         hosts = np.array([heard.get("host") for *_, heard in rows], object)
@@ -95,7 +96,7 @@ class Pool:
         """Deflated and oldest first. One that has left the pool meanwhile is left out."""
         return list(self._column("view", ids).values())
 
-    def heard(self, ids: Iterable[int]) -> list[Record]:
+    def heard(self, ids: Iterable[int]) -> list[Json]:
         """When, where and with what each was heard, oldest first."""
         rows = self._column("json_set(heard, '$.frame', frame)", ids)
         return list(map(json.loads, rows.values()))
@@ -113,7 +114,7 @@ class Pool:
         return dict(self._db.rows(query, _listed(ids)))
 
 
-def _moment(heard: Record) -> int:
+def _moment(heard: Json) -> int:
     frame = (heard.get("sample_start") or 0) // (heard.get("sample_count") or 1)
     return zlib.crc32(ascii(heard.get("source")).encode()) * ANOTHER_INPUT + frame
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
-from dronewatch.recognition.gates.neighbour import Embeddings, Numbers, sample_evenly
+from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
+from dronewatch.recognition.gates.calibration import UNCLEAR
 from dronewatch.recognition.networks import LEARNED
 from dronewatch.training.extraction import EmitterTable
 
-UNCLEAR = -1
 NEIGHBOURS = 16
 MAX_COMPARED = 40_000
 # Shares of an emitter's lookalikes: under its own label, twice; then of the others, standing by.
@@ -25,14 +25,14 @@ REACH = 0.5
 
 
 def attribute(
-    embeddings: Embeddings, seen: EmitterTable, background: int, familiar: NDArray[np.bool_]
+    embeddings: Embeddings, table: EmitterTable, background: int, familiar: NDArray[np.bool_]
 ) -> Numbers:
     """Each emitter's class: its label, `background`, or UNCLEAR.
 
     `familiar` marks those that look like known ambient traffic.
     """
-    neighbours, weights, alone = _lookalikes(embeddings, seen)
-    alike = seen.labels[neighbours] == seen.labels[:, None]
+    neighbours, weights, alone = _lookalikes(embeddings, table)
+    alike = table.labels[neighbours] == table.labels[:, None]
 
     def around(values: np.ndarray) -> np.ndarray:
         return (weights * values[neighbours]).sum(axis=1)
@@ -40,9 +40,9 @@ def attribute(
     own = (weights * alike).sum(axis=1)
     # Among a few labels, a handful of neighbours agree by chance; theirs do not as well.
     own = np.minimum(own, around(around(own)) + 0.1)
-    drone_free = seen.labels == background
+    drone_free = table.labels == background
     sure = (own > SURE) & ~drone_free & ~alone
-    explained = np.isin(seen.frames, seen.frames[sure])
+    explained = np.isin(table.frames, table.frames[sure])
     bystander = drone_free | (explained & ~sure)
     elsewhere = around((weights * ~alike).sum(axis=1))
     standing_by = around((weights * (bystander[neighbours] & ~alike)).sum(axis=1))
@@ -50,38 +50,38 @@ def attribute(
 
     # Two links may look alike. Then neither is sure, but each is all that its frames hold.
     plausible = ~explained & ~shared & ((own > PLAUSIBLE) | alone)
-    classes = np.where(sure | plausible, seen.labels, UNCLEAR)
-    traffic = _neighbourhood_traffic(seen, classes, (around(familiar) + familiar) / 2 > 0.4)
+    classes = np.where(sure | plausible, table.labels, UNCLEAR)
+    traffic = _neighbourhood_traffic(table, classes, (around(familiar) + familiar) / 2 > 0.4)
     classes[traffic] = UNCLEAR
     # Where no link was made out, what looks like background may be a spoilt view of the link.
-    beside_link = np.isin(seen.frames, seen.frames[classes != UNCLEAR])
+    beside_link = np.isin(table.frames, table.frames[classes != UNCLEAR])
     return np.where(drone_free | ((shared & ~alone | traffic) & beside_link), background, classes)
 
 
 def _neighbourhood_traffic(
-    seen: EmitterTable, classes: Numbers, familiar: NDArray[np.bool_]
+    table: EmitterTable, classes: Numbers, familiar: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
     """A place's Wi-Fi can be under one label alone. But a class with nothing else is that link."""
 
     def frames_of_each_label(chosen: NDArray[np.bool_]) -> Numbers:
-        firsts = np.unique(seen.frames[chosen], return_index=True)[1]
-        return np.bincount(seen.labels[chosen][firsts], minlength=seen.labels.max() + 1)
+        firsts = np.unique(table.frames[chosen], return_index=True)[1]
+        return np.bincount(table.labels[chosen][firsts], minlength=table.labels.max() + 1)
 
     links = classes != UNCLEAR
     has_more = frames_of_each_label(links & ~familiar) > frames_of_each_label(links) * OWN_LINK
-    return links & familiar & has_more[seen.labels]
+    return links & familiar & has_more[table.labels]
 
 
 def _lookalikes(
-    embeddings: Embeddings, seen: EmitterTable
+    embeddings: Embeddings, table: EmitterTable
 ) -> tuple[Numbers, NDArray[np.float64], NDArray[np.bool_]]:
     """Each emitter's neighbours in other folds, their weights, and whether all are far off."""
-    shape = (len(seen.labels), NEIGHBOURS)
+    shape = (len(table.labels), NEIGHBOURS)
     neighbours, distances = np.zeros(shape, np.int64), np.full(shape, 1e3)
-    for fold in np.unique(seen.folds):
+    for fold in np.unique(table.folds):
         inside, others = (
-            seen.folds == fold,
-            sample_evenly(np.flatnonzero(seen.folds != fold), MAX_COMPARED),
+            table.folds == fold,
+            sample_evenly(np.flatnonzero(table.folds != fold), MAX_COMPARED),
         )
         if count := min(NEIGHBOURS, len(others)):
             search = NearestNeighbors(n_neighbors=count).fit(embeddings[others])
@@ -90,9 +90,10 @@ def _lookalikes(
     distances /= np.sqrt(LEARNED)
     # A large class must not outvote a small one.
     frames = np.bincount(
-        seen.labels[np.unique(seen.frames, return_index=True)[1]], minlength=seen.labels.max() + 1
+        table.labels[np.unique(table.frames, return_index=True)[1]],
+        minlength=table.labels.max() + 1,
     )
     weights = ((distances[:, :1] + 0.05) / (distances + 0.05)) ** 6 / np.sqrt(
-        1 + frames[seen.labels[neighbours]]
+        1 + frames[table.labels[neighbours]]
     )
     return neighbours, weights / weights.sum(axis=1, keepdims=True), distances[:, 0] > REACH

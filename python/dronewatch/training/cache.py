@@ -10,8 +10,8 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
+from dronewatch.core.arrays import Numbers
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.gates.neighbour import Numbers
 from dronewatch.separation.views import deflate, inflate, stacked
 
 CACHE_FOLDER = ".training"  # its name inside the model's folder
@@ -26,9 +26,7 @@ SCHEMA = """
 """
 
 
-class Heard(NamedTuple):
-    """One emitter of a clip."""
-
+class CachedEmitter(NamedTuple):
     label: str
     frame: int  # counted from the clip's first
     view: NDArray[np.uint8]
@@ -50,7 +48,7 @@ class EmitterCache:
         """How many have been read."""
         return self._db.execute("SELECT clips FROM job").fetchone()[0]
 
-    def add_clip(self, recording: int, emitters: Iterable[Heard]) -> None:
+    def add_clip(self, recording: int, emitters: Iterable[CachedEmitter]) -> None:
         clip = self.clips
         rows = (
             (label, clip, frame, recording, view.shape[1], deflate(view))

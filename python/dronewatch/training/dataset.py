@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
+from dronewatch.core.arrays import sample_evenly
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
@@ -20,7 +21,6 @@ from dronewatch.frames.reading import (
     recording_frames,
     warn_if_short,
 )
-from dronewatch.recognition.gates.neighbour import sample_evenly
 from dronewatch.recordings import Hints, Recording, open_recording
 from dronewatch.training.augmentation import retuned
 from dronewatch.training.labels import Labelled, Labels

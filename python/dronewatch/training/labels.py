@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dronewatch.core.defaults import BACKGROUND
+from dronewatch.core.records import Origin, as_text
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.frame import Origin, as_text
 from dronewatch.frames.reading import find_inputs, is_spectrogram
-from dronewatch.recognition.model import MANIFEST
+from dronewatch.recognition.storage import MANIFEST
 from dronewatch.recordings import Annotation, Hints, open_recording
-from dronewatch.separation.burst_separator import Emitters
+from dronewatch.separation.base import Emitters
 from dronewatch.site.folder import DATABASE
 from dronewatch.training.cache import CACHE_FOLDER
 
-BACKGROUND = "background"
 # An annotation with this label keeps every frame that it touches out of training.
 WITHHELD = ""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dronewatch import simulator
+from dronewatch.core.defaults import BACKGROUND
 from dronewatch.core.progress import shown
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.framer import Framer, Run
@@ -15,11 +16,11 @@ from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
 from dronewatch.recordings import Annotation
+from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
-from dronewatch.training.labels import BACKGROUND
 from dronewatch.training.settings import Settings
-from dronewatch.training.trainers.default import train_model
+from dronewatch.training.trainers.base import Pretrained
 
 STARTER_RATE = 20e6
 RATES = (1e6, 500e6)
@@ -86,7 +87,7 @@ def train_on_simulation(rate: float, frames: int, networks: Networks) -> Model:
     geometry = geometry_for(rate)
     with tempfile.TemporaryDirectory() as folder, open_cache(Path(folder, "w"), "") as cache:
         air, frozen = _clips(_plan(rate, frames), geometry, rate), Settings(steps=0)
-        return train_model(air, geometry, networks, frozen, cache, "simulated air")
+        return train_model(air, geometry, Pretrained(networks), frozen, cache, "simulated air")
 
 
 def geometry_for(rate: float) -> Geometry:

@@ -1,21 +1,24 @@
+from collections.abc import Callable
+
 import numpy as np
-from gnuradio.dronewatch._gate import Judging
-from gnuradio.dronewatch._messages import from_pmt
-from gnuradio.dronewatch._models import CurrentModel
+from gnuradio.dronewatch._gate import AnalysisSender
 from gnuradio.dronewatch._packets import Packet
-from gnuradio.dronewatch._separator import levels_in
+from gnuradio.dronewatch._separator import frame_in
 
-from dronewatch.frames.frame import Origin
+from dronewatch.detector import Detector
+from dronewatch.recognition.pipeline import Analysis
 
 
-class Analyser(Judging):
+class Analyser(AnalysisSender):
     """Separator, encoder and gate in one thread, which saves a tenth of the chain's time."""
 
-    def __init__(self, model: str, site: str, provider: str) -> None:
+    def __init__(self, detector: Detector, on_analysis: Callable[[Analysis], None] | None) -> None:
         super().__init__(np.float32, "framer")
-        self._current = CurrentModel(model, site, provider)
+        self._detector, self._geometry = detector, detector.model.geometry
+        self._on_analysis = on_analysis
 
     def hear(self, packet: Packet) -> None:
-        model = self._current()
-        emitters = model.separate(levels_in(packet, model))
-        self.judge(Origin(**from_pmt(packet.header)), emitters, model.embed(emitters.views), model)
+        analysis = self._detector.analyse(frame_in(packet, self._geometry))
+        if self._on_analysis:
+            self._on_analysis(analysis)
+        self.send(analysis)

@@ -9,9 +9,12 @@ import pmt
 from gnuradio import gr
 from numpy.typing import DTypeLike
 
+from dronewatch import NULL_HANDLER
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger("dronewatch")
+# A block has no caller to raise an error to, so it must be heard where no logging is set up.
+log.removeHandler(NULL_HANDLER)
 
 WORK_DONE = -1
 SYSTEM, JOB = pmt.intern("system"), pmt.intern("job")

@@ -2,9 +2,9 @@ from typing import Any
 
 from gnuradio.dronewatch._base import LONGEST_QUEUE, MessageBlock
 from gnuradio.dronewatch._messages import unknown_from_pdu
-from gnuradio.dronewatch._models import shared_model
 
 from dronewatch.core.defaults import MIN_CLUSTER, TUNE_SECONDS
+from dronewatch.detector import shared_model
 from dronewatch.discovery.learner import Learner
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.pipeline import Unknown
@@ -12,7 +12,16 @@ from dronewatch.site import Site
 
 
 class discovery(MessageBlock):
-    """Pools the unknowns in a site, and has separate processes learn their clusters."""
+    """Pools the unknowns in a site, and has separate processes learn their clusters.
+
+    Input: the gate's `unknown`.
+
+    Args:
+        site: the folder to learn into. It is made if it is missing.
+        model: what a new site starts from. Empty is the starter.
+        min_size: the fewest frames that can make a class.
+        tune_seconds: the CPU time for fine-tuning after a discovery. 0 turns it off.
+    """
 
     def __init__(
         self,
@@ -29,6 +38,11 @@ class discovery(MessageBlock):
         self._settings = min_size, tune_seconds
         self._learner: Learner | None = None
         self._unsaved: list[Unknown] = []
+
+    def start(self) -> bool:
+        # After unlock() or a restart, the last learner has been cancelled.
+        self._learner = None
+        return super().start()
 
     def receive(self, message: Any) -> None:
         try:

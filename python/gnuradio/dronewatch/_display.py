@@ -33,13 +33,13 @@ class display(gr.hier_block2):
 
     def __init__(self, hold: float = 1.0) -> None:
         super().__init__("dronewatch_display", gr.io_signature(0, 0, 0), gr.io_signature(0, 0, 0))
-        board = DisplayState(hold)
-        self.widget = _make_panel(board)
+        state = DisplayState(hold)
+        self.widget = _make_panel(state)
         self._inboxes = {
-            "pictures": Inbox("pictures", "framer", board.add_picture),
-            "detections": Inbox("detections", "gate", board.add_record),
-            "events": Inbox("events", "tracker", board.add_event),
-            "status": Inbox("status", "framer", board.set_status),
+            "pictures": Inbox("pictures", "framer", state.add_picture),
+            "detections": Inbox("detections", "gate", state.add_record),
+            "events": Inbox("events", "tracker", state.add_event),
+            "status": Inbox("status", "framer", state.set_status),
         }
         for port, inbox in self._inboxes.items():
             self.message_port_register_hier_in(port)
@@ -51,7 +51,7 @@ class display(gr.hier_block2):
         return next((inbox.error for inbox in self._inboxes.values() if inbox.error), None)
 
 
-def _make_panel(board: DisplayState) -> Any:
+def _make_panel(state: DisplayState) -> Any:
     """Qt is imported only now, because a sensor with no screen may not have it."""
     try:
         from PyQt5.QtWidgets import QApplication
@@ -67,4 +67,4 @@ def _make_panel(board: DisplayState) -> Any:
         )
     from gnuradio.dronewatch._widgets.panel import Panel
 
-    return Panel(board)
+    return Panel(state)

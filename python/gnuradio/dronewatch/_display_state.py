@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import pmt
 from gnuradio.dronewatch._messages import from_pmt, record_from_pmt
 from gnuradio.dronewatch._playlist import Links, Playlist, Scene
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt, TypeAdapter
 
-from dronewatch.frames.frame import Origin
+from dronewatch.core.records import Event, FrameRecord, Origin
 from dronewatch.frames.geometry import MAX_COLUMNS
 from dronewatch.outputs.text import readable_line
 
@@ -35,23 +35,9 @@ class Scales(BaseModel):
     freq_hz: float | None = Field(gt=-1e12, lt=1e12)
 
 
-class Detection(BaseModel):
-    """What the display reads of a detection."""
-
-    label: str | None
-    boxes: list[tuple[Edge, Edge, Edge, Edge]]
-
-
-class Event(BaseModel):
-    """What the display reads of an event."""
-
-    event: str
-    id: int
-    label: str | None
-    first_time: Time
-    freq_low_hz: float
-    freq_high_hz: float
-    snr_db: float
+# The parts of a record that a widget could not draw if they were out of range.
+BOXES = TypeAdapter(list[tuple[Edge, Edge, Edge, Edge]])
+TIME: TypeAdapter[float] = TypeAdapter(Time)
 
 
 class DisplayState:
@@ -74,18 +60,19 @@ class DisplayState:
             self._match(key)
 
     def add_record(self, message: Any) -> None:
-        record = record_from_pmt(message)
-        key = record["source"], record["sample_start"]
+        record = FrameRecord.from_dict(record_from_pmt(message))
+        key = record.source, record.sample_start
         links: Links = {}
-        for detection in map(Detection.model_validate, record["detections"]):
-            links.setdefault(detection.label, []).extend(detection.boxes)
+        for detection in record.detections:
+            links.setdefault(detection.label, []).extend(BOXES.validate_python(detection.boxes))
         with self._lock:
             self._links[key] = links
             _keep_latest(self._links, MOST_UNMATCHED)
             self._match(key)
 
     def add_event(self, message: Any) -> None:
-        event = Event.model_validate(record_from_pmt(message))
+        event = Event.from_dict(record_from_pmt(message))
+        TIME.validate_python(event.first_time)
         with self._lock:
             self._events[event.id] = event
             if event.event == "gone":

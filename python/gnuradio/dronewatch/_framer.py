@@ -1,6 +1,5 @@
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pmt
@@ -16,8 +15,8 @@ from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.outputs.snapshots import Snapshots
-from dronewatch.recognition.model import read_manifest
-from dronewatch.site import Site, is_site, model_folder
+from dronewatch.recognition.storage import read_manifest
+from dronewatch.site.folder import model_folder, site_named
 
 STATUS, PICTURES = pmt.intern("status"), pmt.intern("pictures")
 QUEUED_FRAMES = 8
@@ -31,9 +30,18 @@ def item_type(input_type: str, fft_size: int) -> np.dtype:
 
 
 class framer(PacketWriter):
-    """I/Q or power vectors in; spectrogram frames out, in dB above their noise.
+    """Cuts a stream into spectrogram frames.
 
-    A live framer drops whole frames while the chain is behind. Any other makes its source wait.
+    Input: I/Q samples, or power vectors.
+    Output: frames in dB above their noise, for the separator; `status` and `pictures`.
+
+    Args:
+        samp_rate, center_freq: in Hz, until the source's tags say otherwise.
+        model: a model's or a site's folder, which sets the frame's size. Empty is the starter.
+        live: drop whole frames while the chain is behind. Otherwise the source waits.
+        input_type, fft_size: fc32, sc16, or power vectors of that size.
+        settle_time: the seconds that are dropped after a retune.
+        snapshot_store: gets each frame's samples. Give the tracker the same one.
     """
 
     def __init__(
@@ -45,9 +53,12 @@ class framer(PacketWriter):
         input_type: str = "fc32",
         fft_size: int = 256,
         settle_time: float = SETTLE_TIME,
+        *,
+        snapshot_store: Snapshots | None = None,
     ) -> None:
         run = Run(None, 0, 0.0, float(samp_rate), center_freq or None)
-        self._framer = Framer(read_manifest(model_folder(model)).geometry, run, live)
+        self._site = site_named(model)
+        self._framer = Framer(read_manifest(model_folder(self._site or model)).geometry, run, live)
         geometry = self._framer.geometry
         room = QUEUED_FRAMES * geometry.rows * geometry.fft
         super().__init__(item_type(input_type, fft_size), np.float32, room, waits=not live)
@@ -56,8 +67,7 @@ class framer(PacketWriter):
         self._samples_per_item = fft_size if input_type == "power" else 1
         self._warm_up(item_type(input_type, fft_size))
         self.meter = Meter()
-        self.snapshots: Snapshots | None = None
-        self._site = Site(model) if model and is_site(Path(model)) else None
+        self._snapshots = snapshot_store
         self._tags = TagFollower(run, settle_time, self._samples_per_item)
         self._resume_at = 0  # samples before this one are left out
         self._retune: float | None = None
@@ -72,7 +82,7 @@ class framer(PacketWriter):
         self._begin(self._tags.run)
 
     def take(self, items: np.ndarray) -> None:
-        held_up = self.snapshots is not None and self.snapshots.is_full
+        held_up = self._snapshots is not None and self._snapshots.is_full
         if held_up and not self._framer.live:
             time.sleep(PAUSE)
             return
@@ -87,8 +97,8 @@ class framer(PacketWriter):
         wanted = skipped if skipped > 0 else length - self._framer.filled
         items = items[: min(count, -(-wanted // self._samples_per_item))]
         if skipped <= 0:
-            if self.snapshots:
-                self.snapshots.gather(items, self._framer.filled, length)
+            if self._snapshots:
+                self._snapshots.gather(items, self._framer.filled, length)
             for frame in self._framer.feed(items):
                 self._send(frame)
         self._tags.position += len(items) * self._samples_per_item
@@ -125,7 +135,7 @@ class framer(PacketWriter):
         self.meter.frames += 1
         if self.is_heard(PICTURES) and not self.is_congested(PICTURES):
             self.message_port_pub(PICTURES, picture_to_pdu(frame))
-        self.send(Packet(to_pmt(vars(frame.origin)), frame.levels.ravel()))
+        self.send(Packet(to_pmt(frame.origin.to_dict()), frame.levels.ravel()))
 
     def _report(self) -> None:
         status = self.meter.read() | {

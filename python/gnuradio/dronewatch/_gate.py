@@ -5,27 +5,23 @@ import numpy as np
 import pmt
 from gnuradio.dronewatch._base import PAUSE, Block
 from gnuradio.dronewatch._messages import from_pmt, record_to_pmt, unknown_to_pdu
-from gnuradio.dronewatch._models import shared_model
 from gnuradio.dronewatch._packets import Packet, PacketReader, unpack
 
-from dronewatch.discovery.background import Survey
-from dronewatch.frames.frame import Origin
-from dronewatch.recognition.gates.neighbour import Embeddings
-from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import judge
-from dronewatch.separation.burst_separator import Emitters
+from dronewatch.core.records import Origin
+from dronewatch.detector import shared_model
+from dronewatch.recognition.pipeline import Analysis, decide
+from dronewatch.separation.base import Emitters
 
 DETECTIONS, UNKNOWN = pmt.intern("detections"), pmt.intern("unknown")
 
 
-class Judging(Block):
+class AnalysisSender(Block):
     """Packets in; a frame record on `detections`, and a PDU for each unknown on `unknown`."""
 
     def __init__(self, in_type: type, sender: str) -> None:
         super().__init__([in_type])
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
-        self.survey: Survey | None = None
         self._reader = PacketReader(self, sender, self.hear)
         self._live = False
 
@@ -43,23 +39,19 @@ class Judging(Block):
             self._reader.read(ports[0])
         return 0
 
-    def judge(
-        self, origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model
-    ) -> None:
-        record, unknowns = judge(origin, emitters, embeddings, model)
-        self._live = origin.live
-        if self.survey:
-            self.survey.hear(emitters.views, embeddings)
-        self.message_port_pub(DETECTIONS, record_to_pmt(record))
-        if self.is_heard(UNKNOWN) and not (origin.live and self.is_congested(UNKNOWN)):
-            for unknown in unknowns:
+    def send(self, analysis: Analysis) -> None:
+        self._live = analysis.record.live
+        self.message_port_pub(DETECTIONS, record_to_pmt(analysis.record.to_dict()))
+        if self.is_heard(UNKNOWN) and not (self._live and self.is_congested(UNKNOWN)):
+            for unknown in analysis.unknowns:
                 self.message_port_pub(UNKNOWN, unknown_to_pdu(unknown))
 
 
-class gate(Judging):
-    """Embeddings in; a frame record on `detections`, and a PDU for each unknown on `unknown`.
+class gate(AnalysisSender):
+    """Names or rejects each emitter, with the model that embedded it.
 
-    It judges each frame with the model that the encoder names in it, so the two cannot disagree.
+    Input: the encoder's stream.
+    Output: a frame record on `detections`, and a PDU for each unknown emitter on `unknown`.
     """
 
     def __init__(self) -> None:
@@ -70,4 +62,4 @@ class gate(Judging):
         *arrays, embeddings = unpack(packet.items, len(Emitters._fields) + 1, "encoder")
         header = from_pmt(packet.header)
         model = self._load(header.pop("model"))
-        self.judge(Origin(**header), Emitters(*arrays), embeddings, model)
+        self.send(decide(Origin(**header), Emitters(*arrays), embeddings, model))

@@ -12,8 +12,9 @@ import numpy as np
 import pmt
 from numpy.typing import NDArray
 
+from dronewatch.core.records import Json
 from dronewatch.frames.frame import Frame
-from dronewatch.recognition.pipeline import Record, Unknown
+from dronewatch.recognition.pipeline import Unknown
 
 # How PMT serialises a vector of bytes. Going this way is forty times faster than `to_pmt`.
 _U8_VECTOR = struct.Struct(">2sI2s")
@@ -25,7 +26,7 @@ def to_pmt(value: Any) -> Any:
     return _MAKERS.get(type(value), pmt.to_pmt)(value)
 
 
-def _dictionary(values: Record) -> Any:
+def _dictionary(values: Json) -> Any:
     made = pmt.make_dict()
     for key, value in values.items():
         made = pmt.dict_add(made, pmt.intern(key), to_pmt(value))
@@ -63,7 +64,7 @@ def from_pmt(message: Any) -> Any:
     return pmt.to_python(message)
 
 
-def _values(dictionary: Any) -> Record:
+def _values(dictionary: Any) -> Json:
     values = {}
     while pmt.is_pair(dictionary):
         values[pmt.symbol_to_string(pmt.caar(dictionary))] = from_pmt(pmt.cdar(dictionary))
@@ -71,13 +72,13 @@ def _values(dictionary: Any) -> Record:
     return values
 
 
-def record_to_pmt(record: Record) -> Any:
+def record_to_pmt(record: Json) -> Any:
     """Boxes go as one flat vector, because PMT is slow to build a nest of numbers."""
     flat = [one | {"boxes": np.array(one["boxes"], np.int32)} for one in record["detections"]]
     return to_pmt(record | {"detections": flat})
 
 
-def record_from_pmt(message: Any) -> Record:
+def record_from_pmt(message: Any) -> Json:
     """A frame record, an event or a status, as its JSON would have it."""
     record = dict(from_pmt(message))
     for detection in record.get("detections", []):
@@ -90,7 +91,7 @@ def picture_to_pdu(frame: Frame) -> Any:
     return _pdu(vars(frame.origin), steps.clip(0, 255).astype(np.uint8))
 
 
-def picture_from_pdu(pdu: Any) -> tuple[Record, NDArray[np.uint8]]:
+def picture_from_pdu(pdu: Any) -> tuple[Json, NDArray[np.uint8]]:
     origin, pixels = _parts(pdu)
     return origin, pixels.reshape(origin["rows"], origin["columns"])
 
@@ -109,12 +110,12 @@ def unknown_from_pdu(pdu: Any, dimensions: int) -> Unknown:
     return Unknown(embedding, encoder, view.reshape(heard["rows"], -1), frame, heard)
 
 
-def _pdu(metadata: Record, data: NDArray[np.uint8]) -> Any:
+def _pdu(metadata: Json, data: NDArray[np.uint8]) -> Any:
     head = _U8_VECTOR.pack(b"\x0a\x00", data.size, b"\x01\x00")
     return pmt.cons(to_pmt(metadata), pmt.deserialize_str(head + data.tobytes()))
 
 
-def _parts(pdu: Any) -> tuple[Record, NDArray[np.uint8]]:
+def _parts(pdu: Any) -> tuple[Json, NDArray[np.uint8]]:
     if not pmt.is_pdu(pdu) or not pmt.is_u8vector(pmt.cdr(pdu)):
         raise ValueError("not a PDU of bytes")
     data = np.frombuffer(pmt.serialize_str(pmt.cdr(pdu))[_U8_VECTOR.size :], np.uint8)

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from gnuradio import gr
 from gnuradio.dronewatch._analyser import Analyser
 from gnuradio.dronewatch._base import Block
@@ -6,12 +8,26 @@ from gnuradio.dronewatch._framer import framer, item_type
 from gnuradio.dronewatch._tracker import tracker
 
 from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.detector import Detector
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.snapshots import Snapshots
+from dronewatch.recognition.pipeline import Analysis
 
 
 class monitor(gr.hier_block2):
-    """I/Q in; `detections`, `events`, `status` and `pictures` out. Given a site, it also learns."""
+    """Names the drone links in a stream of samples. Given a site, it also learns new ones.
+
+    Input: I/Q samples, or power vectors.
+    Output: `detections`, `events`, `status`, `pictures` and `unknown`.
+
+    Args:
+        samp_rate, center_freq, live, input_type, fft_size, settle_time: as for `framer`.
+        model, site, provider: as for `encoder`. With no site, nothing is learned.
+        ignore, min_snr: as for `tracker`.
+        snapshots, snapshot_mb: a folder for the I/Q of each event's first frame, and its cap.
+        min_size, tune_seconds: as for `discovery`.
+        on_analysis: is called with each frame's analysis, in the thread that made it.
+    """
 
     def __init__(
         self,
@@ -31,30 +47,36 @@ class monitor(gr.hier_block2):
         min_size: int = MIN_CLUSTER,
         tune_seconds: float = TUNE_SECONDS,
         provider: str = CPU,
+        on_analysis: Callable[[Analysis], None] | None = None,
     ) -> None:
         items = gr.io_signature(1, 1, item_type(input_type, fft_size).itemsize)
         super().__init__("dronewatch_monitor", items, gr.io_signature(0, 0, 0))
-        self.tracker = tracker(ignore=ignore, min_snr=min_snr)
-        self.analyser = Analyser(model, site, provider)
-        self.framer = framer(
-            samp_rate, center_freq, site or model, live, input_type, fft_size, settle_time
-        )
+        if snapshots and input_type == "power":
+            raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")
+        store = Snapshots(snapshots, snapshot_mb) if snapshots else None
+        self.tracker = tracker(ignore=ignore, min_snr=min_snr, snapshot_store=store)
+        detector = Detector(model, site=site, provider=provider)
+        self.analyser = Analyser(detector, on_analysis)
+        stream = live, input_type, fft_size, settle_time
+        self.framer = framer(samp_rate, center_freq, site or model, *stream, snapshot_store=store)
         self.parts: list[Block] = [self.framer, self.analyser, self.tracker]
         self.connect(self, self.framer, self.analyser)
         self.msg_connect(self.analyser, "detections", self.tracker, "detections")
-        ports = {"detections": self.analyser, "events": self.tracker}
-        for port, block in (ports | {"status": self.framer, "pictures": self.framer}).items():
+        senders = {
+            "detections": self.analyser,
+            "events": self.tracker,
+            "status": self.framer,
+            "pictures": self.framer,
+            "unknown": self.analyser,
+        }
+        for port, block in senders.items():
             self.message_port_register_hier_out(port)
             self.msg_connect(block, port, self, port)
 
-        self.discovery = discovery(site, model, min_size, tune_seconds) if site else None
+        self.discovery = discovery(site, "", min_size, tune_seconds) if site else None
         if self.discovery:
             self.msg_connect(self.analyser, "unknown", self.discovery, "unknown")
             self.parts.append(self.discovery)
-        if snapshots and input_type == "power":
-            raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")
-        if snapshots:
-            self.framer.snapshots = self.tracker.snapshots = Snapshots(snapshots, snapshot_mb)
 
     @property
     def error(self) -> Exception | None:

@@ -1,9 +1,7 @@
 from gnuradio.dronewatch._outbox_sink import OutboxSink
 
-from dronewatch.outputs.cot import Markers, Position
 from dronewatch.outputs.mqtt import Broker
-from dronewatch.outputs.tak import tak_receiver
-from dronewatch.recognition.pipeline import Record
+from dronewatch.outputs.tak import open_tak
 
 
 class mqtt_sink(OutboxSink):
@@ -12,19 +10,11 @@ class mqtt_sink(OutboxSink):
     def __init__(
         self, url: str, password_file: str = "", ca_file: str = "", cert_file: str = ""
     ) -> None:
-        super().__init__(broker := Broker(url, password_file, ca_file, cert_file))
-        self._broker = broker
-
-    def encode(self, record: Record) -> tuple[str, str]:
-        return self._broker.message(record)
+        super().__init__(Broker(url, password_file, ca_file, cert_file))
 
 
 class tak_sink(OutboxSink):
     """Sends each event as Cursor-on-Target, at the sensor's position: "LAT,LON[,HEIGHT]"."""
 
     def __init__(self, url: str, position: str, ca_file: str = "", cert_file: str = "") -> None:
-        super().__init__(tak_receiver(url, ca_file, cert_file), "`events`")
-        self._markers = Markers(Position.parse(position))
-
-    def encode(self, record: Record) -> bytes:
-        return self._markers.xml(record)
+        super().__init__(open_tak(url, position, ca_file, cert_file), "`events`")

@@ -3,31 +3,28 @@ from typing import Any
 from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt
 
-from dronewatch.outputs.outbox import Outbox, Receiver
-from dronewatch.recognition.pipeline import Record
+from dronewatch.outputs.base import Output
+from dronewatch.outputs.outbox import Outbox
 
 # Seconds for the last messages. A command that is interrupted waits one second for its blocks.
 FLUSH_AT_END, FLUSH_AT_STOP = 3.0, 0.5
 
 
 class OutboxSink(MessageBlock):
-    """Hands each record to a receiver in another thread."""
+    """Hands each message to an output in another thread."""
 
     def __init__(
-        self, receiver: Receiver, expected: str = "`events`, `detections` or `status`"
+        self, output: Output, expected: str = "`events`, `detections` or `status`"
     ) -> None:
         super().__init__("in", expected)
-        self.outbox = Outbox(receiver, self.fail)
-
-    def encode(self, record: Record) -> Any:
-        raise NotImplementedError
+        self._output, self.outbox = output, Outbox(output, self.fail)
 
     def send(self, item: Any, live: bool) -> None:
         self.outbox.put(item, patient=not live)
 
     def receive(self, message: Any) -> None:
         try:
-            item = self.encode(record := record_from_pmt(message))
+            item = self._output.encode(record := record_from_pmt(message))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
         self.send(item, bool(record.get("live")))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from dronewatch.frames.frame import Origin
+from dronewatch.core.records import Origin
 
 MOST_WAITING = 16  # labels, each of which keeps a picture alive
 

@@ -5,6 +5,7 @@ from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt, to_pmt
 
 from dronewatch.core.bands import parse_bands
+from dronewatch.core.records import FrameRecord
 from dronewatch.errors import DronewatchError
 from dronewatch.events.scanning import Scan
 
@@ -31,7 +32,7 @@ class scanner(MessageBlock):
 
     def receive(self, message: Any) -> None:
         try:
-            freq = self.scan.hear(record_from_pmt(message))
+            freq = self.scan.hear(FrameRecord.from_dict(record_from_pmt(message)))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
         if freq is not None:

@@ -5,6 +5,7 @@ from typing import Any
 from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt
 
+from dronewatch.core.records import FrameRecord
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.annotations import Annotations
 from dronewatch.recordings import Hints, Recording, open_recording
@@ -31,6 +32,6 @@ class sigmf_sink(MessageBlock):
 
     def receive(self, message: Any) -> None:
         try:
-            self._annotations.add(record_from_pmt(message))
+            self._annotations.add(FrameRecord.from_dict(record_from_pmt(message)))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error

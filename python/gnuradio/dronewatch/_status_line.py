@@ -5,11 +5,10 @@ from typing import Any
 from gnuradio.dronewatch._base import MessageBlock, log
 from gnuradio.dronewatch._messages import record_from_pmt
 
-from dronewatch.outputs.text import readable_line
+from dronewatch.outputs.text import ERASE, readable_line
 
 # In a log, in seconds: sooner when frames or samples are being lost.
 EVERY, EVERY_WHILE_LOSING = 60, 10
-ERASE = "\x1b[K"
 
 
 class StatusLine(MessageBlock):

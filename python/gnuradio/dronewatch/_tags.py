@@ -6,7 +6,7 @@ from typing import Any
 
 import pmt
 
-from dronewatch.frames.frame import EARLIEST_UTC
+from dronewatch.core.records import EARLIEST_UTC
 from dronewatch.frames.framer import Run
 
 TAGS = ("dronewatch_run", "rx_time", "rx_rate", "rx_freq")

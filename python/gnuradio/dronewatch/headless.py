@@ -1,5 +1,6 @@
 """The flowgraph of a command, and the supervision that keeps it from hanging."""
 
+import gc
 import os
 import signal
 import threading
@@ -63,6 +64,8 @@ class Flowgraph:
         """Run to the end of the input, a signal or a failure, and return the exit code."""
         for number in STOPPING:
             signal.signal(number, self._interrupt)
+        # A collection through all of Numba's objects would stop every block for over 0.1 s.
+        gc.freeze()
         self._graph.start()
         running = threading.Thread(target=self._graph.wait)
         running.start()

@@ -20,19 +20,20 @@ def demo(
     from rich.table import Table
 
     from dronewatch.cli.demo.figure import draw
-    from dronewatch.cli.demo.scenario import tell
+    from dronewatch.cli.demo.scenario import run_scenario
 
     with tempfile.TemporaryDirectory(prefix="dronewatch-demo-") as folder:
-        acts, learned = tell(Path(folder))
-    shares = [Counter(label for labels in act.labels for label in labels) for act in acts]
-    table = Table("Frames that name", *(act.title for act in acts), title="Simulated air")
+        stages, learned = run_scenario(Path(folder))
+    shares = [Counter(label for labels in stage.labels for label in labels) for stage in stages]
+    table = Table("Frames that name", *(stage.title for stage in stages), title="Simulated air")
     for label in dict.fromkeys(label for share in shares for label, _ in share.most_common()):
         cells = (
-            f"{share[label]} of {len(act.labels)}" for share, act in zip(shares, acts, strict=True)
+            f"{share[label]} of {len(stage.labels)}"
+            for share, stage in zip(shares, stages, strict=True)
         )
         table.add_row(label or "unknown", *cells)
     Console().print(table)
-    draw(acts, picture)
+    draw(stages, picture)
     print(f"The picture is {picture}")
-    if not any(2 * shares[-1][label] > len(acts[-1].labels) for label in learned):
+    if not any(2 * shares[-1][label] > len(stages[-1].labels) for label in learned):
         raise DronewatchError("The new link was not learned. Run `dronewatch doctor`.")

@@ -4,16 +4,16 @@ The gate's own threshold is the ruler, so one link can be one cluster, and stray
 """
 
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
-from dronewatch.recognition.gates.neighbour import Embeddings, Numbers, sample_evenly
+from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares, sample_evenly
+from dronewatch.discovery.clustering.base import Cluster, Clusterer, Clustering, Curve
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import UNNAMED_HOST
-from dronewatch.recognition.thinning import nearest_squares, thin_by_density
+from dronewatch.recognition.thinning import thin_by_density
 from dronewatch.site.pool import ANOTHER_INPUT, Pooled
 
 # Linkage needs memory for every pair. The rest of a larger pool follows its nearest neighbour.
@@ -36,22 +36,14 @@ STABLE = 0.5  # the share of such members that a cluster needs
 IN_STEP = 0.6
 
 
-class Cluster(NamedTuple):
-    members: Numbers
-    stability: float | None  # from 0 to 1
-    joins: int | None  # the class that it is more of, or None for a new one
-
-
-class Clustering(NamedTuple):
-    clusters: list[Cluster]  # those that were accepted, largest first
-    # The default: clusters of enough frames at each cut. The paper: the score at each k.
-    curve: list[tuple[float, float]]
-    chosen: float | None  # the cut, or k
+class LinkageClusterer(Clusterer):
+    def cluster(self, pool: Pooled, model: Model, min_size: int) -> Clustering:
+        return find_new_links(pool, model, min_size)
 
 
 def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
     if len(pool.ids) < 2:
-        return Clustering([], [], None)
+        return Clustering([], None)
     points = model.gate.project(pool.embeddings) / model.gate.usual_threshold
     sample = thin_by_density(pool.embeddings, MAX_CLUSTERED, model.gate)
     tree = hierarchy.linkage(points[sample], "average")
@@ -71,8 +63,15 @@ def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
                 break
         else:
             accepted.append(new)
-    curve = [(float(cut), float(len(groups(cut)))) for cut in CUTS]
-    return Clustering(accepted, curve, SPAN)
+    curve = Curve(
+        [(float(cut), float(len(groups(cut)))) for cut in CUTS],
+        chosen=SPAN,
+        across="Cut, in thresholds of the gate",
+        up=f"Clusters of {min_size} frames or more",
+        reading="A long plateau around the chosen cut means a clear count.",
+        counts=True,
+    )
+    return Clustering(accepted, curve)
 
 
 def _parts(members: Numbers, pool: Pooled, points: Embeddings) -> list[Numbers]:
@@ -117,8 +116,8 @@ def _judged(
         owner = int(nearest)
     else:
         return Cluster(kept, stability, None)
-    # A trained class is left as it was calibrated.
-    return Cluster(kept, stability, owner) if model.classes[owner].ids else None
+    # A class that was trained, or that a person added, is left as it was made.
+    return Cluster(kept, stability, owner) if model.classes[owner].is_discovered else None
 
 
 def _is_sporadic(moments: Numbers) -> bool:

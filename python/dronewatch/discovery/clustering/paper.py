@@ -12,8 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import StandardScaler
 
-from dronewatch.discovery.clustering.linkage import Cluster, Clustering
-from dronewatch.recognition.gates.neighbour import Embeddings, Numbers, sample_evenly
+from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
+from dronewatch.discovery.clustering.base import Cluster, Clusterer, Clustering, Curve
+from dronewatch.recognition.model import Model
+from dronewatch.site.pool import Pooled
 
 DIMENSIONS = 64
 ELBOW_SHARE = 0.9
@@ -21,6 +23,11 @@ ELBOW_SHARE = 0.9
 MAX_K, MIN_PURITY, MAX_SIZE = 12, 0.7, 10_000
 # The silhouette needs every pair, and a full covariance many passes.
 SAMPLE = 2000
+
+
+class PaperClusterer(Clusterer):
+    def cluster(self, pool: Pooled, model: Model, min_size: int) -> Clustering:
+        return algorithm_1(pool.embeddings, min_size)
 
 
 class Fit(NamedTuple):
@@ -39,7 +46,7 @@ def algorithm_1(
     """The filter on purity needs `truth`. The score is undefined below two clusters."""
     ks = range(2, min(MAX_K, len(np.unique(embeddings, axis=0)) - 1) + 1)
     if len(ks) == 0 or len(embeddings) < min_size:
-        return Clustering([], [], None)
+        return Clustering([], None)
     points = StandardScaler().fit_transform(embeddings.astype(np.float64))
     if points.shape[1] > DIMENSIONS:
         points = PCA(min(DIMENSIONS, len(points)), random_state=0).fit_transform(points)
@@ -63,7 +70,15 @@ def algorithm_1(
         ):
             clusters.append(Cluster(members, None, None))
     clusters.sort(key=lambda cluster: -len(cluster.members))
-    return Clustering(clusters, [(k, fit.score) for k, fit in fits.items()], chosen)
+    curve = Curve(
+        [(k, fit.score) for k, fit in fits.items()],
+        chosen,
+        across="Number of clusters, k",
+        up="Composite score",
+        reading="A clear peak means a clear count.",
+        counts=False,
+    )
+    return Clustering(clusters, curve)
 
 
 def choose_k(scores: dict[int, float], inertias: list[float]) -> int:

@@ -1,32 +1,33 @@
-"""The open-set decision.
+"""The default gate: a class is its stored examples, because a link has modes.
 
-    distance(z, x) = sqrt((z - x)' S^-1 (z - x) / dimensions)
+    distance(z, x) = sqrt((z - x)' S^-1 (z - x) / variance)
+    score = d1 / sqrt(max(min(d2, 1) / d1, 1)) / threshold
 
-S is the covariance within classes, pooled and shrunk. A link has modes, so a class is not one mean
-but its stored examples, and its distance is the mean over the nearest few. The score is the nearest
-class's distance over that class's threshold: below 1 is accepted.
-
-Where classes lie close together, strangers do too. So the distance that is scored is
-nearest * sqrt(nearest / second nearest), and a class with no near neighbour reaches furthest.
+S is the covariance within classes, pooled and shrunk. A class's distance is the mean over its
+nearest few examples: d1 to the nearest class, and d2 to the nearest of that one's rivals. Where
+classes lie close together, strangers do too, so a class with no near rival reaches furthest.
 """
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-Embeddings = NDArray[np.float32]
-Numbers = NDArray[np.int64]
+from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
+from dronewatch.core.defaults import ACCEPT
+from dronewatch.recognition.gates.base import Floats, Gate, Prediction
+
 Points = NDArray[np.int16]
 
+SHRINKAGE = 0.95
 NEIGHBOURS = 3
 # A class of few examples would be punished for its rarer modes, so it gets fewer neighbours.
 EXAMPLES_PER_NEIGHBOUR = 12
 MAX_EXAMPLES = 1000
-# A second class further off than this is no rival, so learning it changes nothing.
+# A second class further off than this counts as this far off.
 FURTHEST_RIVAL = 1.0
 BATCH = 8  # queries that share one pass over the examples
 TOGETHER = 4  # dimensions in one pass
@@ -34,87 +35,93 @@ TOGETHER = 4  # dimensions in one pass
 STEPS_PER_UNIT = 4096
 
 
-class Prediction(NamedTuple):
-    nearest: Numbers
-    scores: NDArray[np.float32]
-    margins: NDArray[np.float32]  # how many times further off the second class is
+@dataclass(frozen=True, eq=False, repr=False)
+class NeighbourGate(Gate):
+    # For each class, how many of the first are its rivals: those that it was made among.
+    rivals: Numbers
 
+    keeps_examples, usual_accept = True, ACCEPT
 
-@dataclass(frozen=True)
-class Gate:
-    whitening: NDArray[np.float32]
-    examples: Embeddings  # class after class
-    counts: Numbers
-    thresholds: NDArray[np.float32]
-    usual_threshold: NDArray[np.float32]  # one number, which a discovered class starts with
+    @classmethod
+    def from_classes(
+        cls,
+        classes: Sequence[Embeddings],
+        ambient: Embeddings | None = None,
+        variance: float | None = None,
+    ) -> "NeighbourGate":
+        """`ambient` becomes a last class. It is of many kinds, so it has no part in S.
 
-    @property
-    def dimensions(self) -> int:
-        return self.examples.shape[1]
+        `variance` is that of unrelated links, summed over the dimensions. It scales the distances.
+        """
+        links = [sample_evenly(one, MAX_EXAMPLES) for one in classes]
+        kept = links if ambient is None else [*links, ambient]
+        examples = np.concatenate(kept)
+        variance = variance or float(examples.var(axis=0, dtype=np.float64).sum()) or 1
+        identity = np.eye(examples.shape[1])
+        residuals = np.concatenate([1e-3 * identity, *(one - one.mean(axis=0) for one in links)])
+        scatter = residuals.T @ residuals
+        covariance = (1 - SHRINKAGE) * scatter / scatter.diagonal().mean() + SHRINKAGE * identity
+        return cls(
+            np.linalg.inv(np.linalg.cholesky(covariance * variance)).T.astype(np.float32),
+            examples,
+            np.array([len(one) for one in kept]),
+            np.ones(len(kept), np.float32),
+            np.array(1, np.float32),
+            np.full(len(kept), len(kept)),
+        )
 
     def project(self, embeddings: Embeddings) -> Embeddings:
-        """Into the space where the gate's distance is the Euclidean one."""
+        """There, the gate's distance is the Euclidean one."""
         return embeddings @ self.whitening
 
-    def distances(self, embeddings: Embeddings) -> NDArray[np.float32]:
-        """From each embedding to each class."""
-        distances = _distances(embeddings @ self._to_steps, self._points, self.counts)
-        distances /= STEPS_PER_UNIT
-        return distances
+    def distances(self, embeddings: Embeddings) -> Floats:
+        to_steps, centre, points, steps = self._quantised
+        return _distances(embeddings @ to_steps - centre, points, self.counts) / steps
 
-    def judge(self, embeddings: Embeddings) -> tuple[Numbers, NDArray[np.float32]]:
-        """Each embedding's nearest class, and its score."""
-        return self.predict(embeddings)[:2]
+    def _score(self, distances: Floats) -> Prediction:
+        nearest, first = distances.argmin(axis=1), distances.min(axis=1)
+        distances[np.arange(len(distances)), nearest] = FURTHEST_RIVAL
+        is_rival = np.arange(len(self.counts)) < self.rivals[nearest, None]
+        second, rival = distances.min(axis=1), distances.min(axis=1, where=is_rival, initial=np.inf)
+        margins, over_rival = np.maximum(np.stack([second, rival]) / (first + 1e-9), 1)
+        return Prediction(nearest, first / np.sqrt(over_rival) / self.thresholds[nearest], margins)
 
-    def predict(self, embeddings: Embeddings) -> Prediction:
-        distances = self.distances(embeddings)
-        nearest = distances.argmin(axis=1)
-        distances.sort()
-        first, second = distances[:, 0], distances[:, 1:2].min(axis=1, initial=FURTHEST_RIVAL)
-        margins = np.maximum(second / (first + 1e-9), 1)
-        return Prediction(nearest, first / np.sqrt(margins) / self.thresholds[nearest], margins)
-
-    def with_class(self, embeddings: Embeddings) -> "Gate":
-        """The old classes keep every example and their thresholds, so nothing is forgotten."""
+    def _appended(self, embeddings: Embeddings) -> "NeighbourGate":
+        """No answer changes, but for an embedding that the new class is nearest to."""
         kept = sample_evenly(embeddings, MAX_EXAMPLES)
         return replace(
             self,
             examples=np.concatenate([self.examples, kept]),
             counts=np.append(self.counts, len(kept)),
             thresholds=np.append(self.thresholds, self.usual_threshold),
+            rivals=np.append(self.rivals, len(self.counts) + 1),
         )
 
-    def examples_of(self, number: int) -> Embeddings:
-        start = self.counts[:number].sum()
-        return self.examples[start : start + self.counts[number]]
-
-    def with_examples(self, number: int, examples: Embeddings) -> "Gate":
-        """With these in the place of a class's own."""
-        groups = [self.examples_of(one) for one in range(len(self.counts))]
-        groups[number] = examples
-        counts = np.array(list(map(len, groups)))
-        return replace(self, examples=np.concatenate(groups), counts=counts)
-
-    def without_class(self, number: int) -> "Gate":
+    def _deleted(self, number: int) -> "NeighbourGate":
         return replace(
             self,
             examples=self.with_examples(number, self.examples[:0]).examples,
             counts=np.delete(self.counts, number),
             thresholds=np.delete(self.thresholds, number),
+            rivals=np.delete(self.rivals - (self.rivals > number), number),
         )
 
     @functools.cached_property
-    def _points(self) -> Points:
-        """One row for each dimension, so that the inner loop runs along memory."""
-        return (self.examples @ self._to_steps).T.round().clip(-32767, 32767).astype(np.int16, "C")
-
-    @functools.cached_property
-    def _to_steps(self) -> NDArray[np.float32]:
-        return np.pad(self.whitening * STEPS_PER_UNIT, [(0, 0), (0, -self.dimensions % TOGETHER)])
+    def _quantised(self) -> tuple[Floats, Floats, Points, np.float32]:
+        """The map into steps, the centre there, the examples around it, and the steps in a unit."""
+        whitening = np.pad(self.whitening, [(0, 0), (0, -self.dimensions % TOGETHER)])
+        points = self.examples @ whitening
+        # Whole units, which is zero for the encoder's embeddings. Others may lie anywhere.
+        centre = np.trunc(points.mean(axis=0))
+        points -= centre
+        steps = np.float32(min(STEPS_PER_UNIT, 32767 / (np.abs(points).max() + 1e-9)))
+        # One row for each dimension, so that the inner loop runs along memory.
+        stored = (points * steps).T.round().astype(np.int16, "C")
+        return whitening * steps, centre * steps, stored, steps
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _distances(queries: Embeddings, points: Points, counts: Numbers) -> NDArray[np.float32]:
+def _distances(queries: Embeddings, points: Points, counts: Numbers) -> Floats:
     distances = np.empty((len(queries), len(counts)), np.float32)
     start = 0
     for column, count in enumerate(counts):
@@ -146,15 +153,10 @@ def _add_squares(lines: Points, start: int, place: Embeddings, totals: Embedding
 
 
 @njit(cache=True, fastmath=True)
-def _mean_of_nearest(squares: NDArray[np.float32], neighbours: int) -> float:
+def _mean_of_nearest(squares: Floats, neighbours: int) -> float:
     nearest = np.full(neighbours, 1e30, np.float32)
     for square in squares:
         if square < nearest[-1]:
             for rank in range(neighbours):
                 nearest[rank], square = min(nearest[rank], square), max(nearest[rank], square)
     return np.sqrt(nearest).sum() / neighbours
-
-
-def sample_evenly(items: np.ndarray, most: int) -> np.ndarray:
-    """At most so many, spread evenly."""
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]

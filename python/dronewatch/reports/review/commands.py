@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dronewatch.core.defaults import MIN_CLUSTER
-from dronewatch.frames.frame import as_text
+from dronewatch.core.records import as_text
 from dronewatch.reports.review.entries import Entry
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from scipy import sparse
 from sklearn.feature_extraction import DictVectorizer
 
+from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import Record
 from dronewatch.reports.review.entries import Entry
 from dronewatch.reports.review.measures import has_clock
 
@@ -71,6 +71,6 @@ def _meetings(entries: Sequence[Entry]) -> list[dict[int, int]]:
     return [dict(zip(row.indices, row.data, strict=True)) for row in counts @ counts.sign().T]
 
 
-def _moment(sighting: Record) -> str:
+def _moment(sighting: Json) -> str:
     """A second, since only a sample of the frames is kept. With no clock, times can repeat."""
     return f"at {int(sighting['time'])}" if has_clock(sighting) else f"in {sighting['frame']}"

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.discovery.clustering.linkage import Clustering
-from dronewatch.discovery.new_classes import cluster, describe
+from dronewatch.core.arrays import Embeddings, sample_evenly, sample_list
+from dronewatch.core.records import Json
+from dronewatch.discovery.clustering import cluster
+from dronewatch.discovery.clustering.base import Clustering
+from dronewatch.discovery.new_classes import describe
 from dronewatch.recognition import editing
-from dronewatch.recognition.editing import some
-from dronewatch.recognition.gates.neighbour import Embeddings, sample_evenly
+from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import Record
-from dronewatch.site import Discovery, Site
+from dronewatch.site import Site
+from dronewatch.site.discoveries import Discovery
 from dronewatch.site.pool import Pooled
 
 EXAMPLES = 15
@@ -37,8 +38,13 @@ class Entry:
     embeddings: Embeddings
 
     @property
-    def heard(self) -> list[Record]:
+    def heard(self) -> list[Json]:
         return [sighting for link in self.links for sighting in link.heard]
+
+
+def is_listed(link: LinkClass) -> bool:
+    """Whether a site made the class, or added to it."""
+    return bool(link.ids) or link.kind == "unreviewed"
 
 
 def discovered(site: Site, model: Model) -> list[Entry]:
@@ -49,12 +55,12 @@ def discovered(site: Site, model: Model) -> list[Entry]:
             link.label,
             link.kind,
             number,
-            [records.get(one, Discovery(one, None, [], [])) for one in link.ids],
-            some(model.memory[number], EXAMPLES),
+            [records.get(one, Discovery(one, None, [], [])) for one in link.ids or [link.label]],
+            sample_list(model.memory[number], EXAMPLES),
             model.gate.examples_of(number),
         )
         for number, link in reversed(list(enumerate(model.classes)))
-        if link.ids
+        if is_listed(link)
     ]
     return sorted(entries, key=lambda one: one.kind != "unreviewed")
 
@@ -85,10 +91,10 @@ def nearest_known(entry: Entry, model: Model) -> list[Nearest]:
 
 
 def class_sample(model: Model, number: int, most: int) -> Embeddings:
-    """The paper's gate keeps only a class's mean, so its remembered views are embedded again."""
-    if model.recipe == Recipe.DEFAULT:
+    """Where the gate keeps only a class's mean, its remembered views are embedded again."""
+    if model.gate.keeps_examples:
         return sample_evenly(model.gate.examples_of(number), most)
-    return model.embed_stored(some(model.memory[number], most))
+    return model.embed_stored(sample_list(model.memory[number], most))
 
 
 def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: int) -> Clustering:

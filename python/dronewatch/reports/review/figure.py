@@ -6,10 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.recognition.editing import some
+from dronewatch.core.arrays import sample_list
+from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.pipeline import Record
 from dronewatch.reports.html import BLUE, ORANGE, picture
 from dronewatch.reports.review.entries import Entry
 from dronewatch.reports.review.measures import Pixel, comparable, has_clock, pixel_of, utc
@@ -19,17 +18,17 @@ LINK_COLOURS = ORANGE, BLUE, "#2b8a5b", "#8250b5"
 SMALL = 8.5  # points
 
 
-def portrait(entry: Entry, model: Model) -> str | None:
+def draw_entry(entry: Entry, model: Model) -> str | None:
     """Class names stay out of it, because matplotlib reads `$` as mathematics."""
     heard = comparable(entry.heard)
     placed = bool(heard and heard[0]["rate_hz"])
-    views = list(map(model.stored_view, some(entry.views, 3 if placed else 4)))
+    views = list(map(model.stored_view, sample_list(entry.views, 3 if placed else 4)))
     if not views:
         return None
     figure = Figure((11.2, 3.7), dpi=120)
     margins = {"left": 0.05, "right": 0.935, "top": 0.98, "bottom": 0.115}
     grid = figure.add_gridspec(2, 2, wspace=0.15, hspace=0.42, **margins)
-    separated = model.recipe == Recipe.DEFAULT
+    separated = model.separator.finds_bursts
     images = unwarped(views) if separated else [view / 255 for view in views]
     pixel, loudest = pixel_of(heard, model.geometry), max(one.max() for one in images)
     for place, image in enumerate(images):
@@ -70,7 +69,7 @@ def _spectrogram(axes: Axes, image: np.ndarray, pixel: Pixel | None, loudest: fl
     axes.locator_params(nbins=6)
 
 
-def _sightings(axes: Axes, entry: Entry, heard: list[Record]) -> None:
+def _sightings(axes: Axes, entry: Entry, heard: list[Json]) -> None:
     """A bar for each, across the band that it covered. Merged links differ in colour."""
     clock, shown = has_clock(heard[0]), set(map(id, heard))
     for number, link in enumerate(entry.links):

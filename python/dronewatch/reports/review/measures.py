@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.ticker import EngFormatter
 
-from dronewatch.discovery.new_classes import KEPT_SIGHTINGS
-from dronewatch.frames.frame import EARLIEST_UTC
+from dronewatch.core.records import EARLIEST_UTC, Json
 from dronewatch.frames.geometry import Geometry
-from dronewatch.recognition.pipeline import Record
+from dronewatch.site.discoveries import KEPT_SIGHTINGS
 
 # A burst that fills this much of its frame has no length of its own.
 CONTINUOUS = 0.95
@@ -29,7 +28,7 @@ class Fact(NamedTuple):
     detail: str = ""
 
 
-def has_clock(sighting: Record) -> bool:
+def has_clock(sighting: Json) -> bool:
     return (sighting["time"] or 0) >= EARLIEST_UTC
 
 
@@ -37,7 +36,7 @@ def utc(time: float) -> datetime:
     return datetime.fromtimestamp(time, timezone.utc)
 
 
-def comparable(heard: Sequence[Record]) -> list[Record]:
+def comparable(heard: Sequence[Json]) -> list[Json]:
     """The most that fit on one pair of axes: an input can lack a rate, a centre or a clock."""
     alike = defaultdict(list)
     for one in heard:
@@ -45,7 +44,7 @@ def comparable(heard: Sequence[Record]) -> list[Record]:
     return max(alike.values(), key=len, default=[])
 
 
-def pixel_of(heard: Sequence[Record], geometry: Geometry) -> Pixel | None:
+def pixel_of(heard: Sequence[Json], geometry: Geometry) -> Pixel | None:
     """None for ready spectrograms. With no sighting left, it is the model's own."""
     if heard:
         rate, samples, rows, columns = itemgetter("rate_hz", "sample_count", "rows", "columns")(
@@ -56,12 +55,12 @@ def pixel_of(heard: Sequence[Record], geometry: Geometry) -> Pixel | None:
     return Pixel(samples / rate / rows, rate / columns) if rate else None
 
 
-def count(heard: Sequence[Record]) -> str:
+def count(heard: Sequence[Json]) -> str:
     more = " or more" if len(heard) >= KEPT_SIGHTINGS else ""
     return f"{len({one['frame'] for one in heard})} frames{more}"
 
 
-def occasion(heard: Sequence[Record]) -> str:
+def occasion(heard: Sequence[Json]) -> str:
     times, sources = [one["time"] for one in heard], {one["source"] for one in heard}
     where = (
         f"of {len(sources)} inputs"
@@ -74,7 +73,7 @@ def occasion(heard: Sequence[Record]) -> str:
     return f"{where}, from {first} to {last.removeprefix(first[:11])} UTC"
 
 
-def band(heard: Sequence[Record]) -> Iterator[Fact]:
+def band(heard: Sequence[Json]) -> Iterator[Fact]:
     if heard and heard[0]["rate_hz"]:
         # One burst that was wrongly given to it must not stretch the band.
         low = np.percentile([one["freq_low_hz"] for one in heard], 5) / 1e6
@@ -84,7 +83,7 @@ def band(heard: Sequence[Record]) -> Iterator[Fact]:
         yield Fact("Band", f"{low:.{decimals}f} to {high:.{decimals}f}", unit)
 
 
-def bursts(heard: Sequence[Record], pixel: Pixel | None) -> Iterator[Fact]:
+def bursts(heard: Sequence[Json], pixel: Pixel | None) -> Iterator[Fact]:
     seconds, hz = pixel or (None, None)
     yield _typical("Width", [one["burst_columns"] for one in heard], hz, "Hz", "columns")
     if np.median([one["burst_rows"] / one["rows"] for one in heard]) >= CONTINUOUS:
@@ -98,7 +97,7 @@ def bursts(heard: Sequence[Record], pixel: Pixel | None) -> Iterator[Fact]:
         yield Fact("Repeats every", "not seen", "within a frame")
 
 
-def strength(heard: Sequence[Record]) -> Iterator[Fact]:
+def strength(heard: Sequence[Json]) -> Iterator[Fact]:
     if heard and heard[0]["rate_hz"]:
         low, middle, high = np.percentile([one["snr_db"] for one in heard], [10, 50, 90])
         yield Fact("SNR", f"{middle:.0f} dB", _spread(f"{low:.0f} dB", f"{high:.0f} dB"))

@@ -7,20 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.discovery.clustering.linkage import Clustering
-from dronewatch.discovery.new_classes import cluster, still_unknown
-from dronewatch.frames.frame import as_text
+from dronewatch.core.records import as_text
+from dronewatch.discovery.clustering import cluster
+from dronewatch.discovery.clustering.base import Curve
+from dronewatch.discovery.new_classes import still_unknown
+from dronewatch.recognition.manifest import DISCOVERED
 from dronewatch.recognition.model import Model
 from dronewatch.reports.html import BLUE, ORANGE, chart, picture, render
 from dronewatch.reports.review import entries, measures, tsne
 from dronewatch.reports.review.commands import commands
 from dronewatch.reports.review.cooccurrence import Companion, companions
 from dronewatch.reports.review.entries import Entry, Nearest
-from dronewatch.reports.review.figure import LINK_COLOURS, portrait
+from dronewatch.reports.review.figure import LINK_COLOURS, draw_entry
 from dronewatch.reports.review.measures import Fact
 from dronewatch.reports.review.views import burst_sizes
-from dronewatch.site import Discovery, Site
+from dronewatch.site import Site
+from dronewatch.site.discoveries import Discovery
 
 # Pictures are most of the page's size and time. The rest get their facts and commands only.
 PICTURED_CLASSES, PICTURED_CLUSTERS = 20, 8
@@ -37,7 +39,7 @@ class Link(NamedTuple):
 class Card(NamedTuple):
     entry: Entry
     links: list[Link]
-    portrait: str | None
+    figure: str | None
     nearest: list[Nearest]
     companions: list[Companion]
     commands: list[tuple[str, str]]
@@ -57,8 +59,8 @@ def page(site: Site, min_size: int) -> str:
     # What is still to decide comes before what has been decided.
     everything = sorted(classes + clusters, key=lambda one: one.kind in ("drone", "ambient"))
     cards = [
-        _card(site, model, entry, company, entry in pictured)
-        for entry, company in zip(everything, companions(everything, model), strict=True)
+        _card(site, model, entry, heard_with, entry in pictured)
+        for entry, heard_with in zip(everything, companions(everything, model), strict=True)
     ]
     # Learning empties the pool, and then the pool alone would make a flat curve.
     put_back = [one.number for one in pictured if one.number is not None and one.kind != "ambient"]
@@ -69,31 +71,35 @@ def page(site: Site, min_size: int) -> str:
         title=f"Review of {as_text(site.folder.resolve().name)}",
         written=measures.utc(time.time()),
         version=version,
-        by_paper=model.recipe != Recipe.DEFAULT,
+        has_bursts=model.separator.finds_bursts,
         waiting=sum(one.joins is None for one in clustering.clusters),
         pooled=len(pool.ids),
         min_size=min_size,
         cards=cards,
         anchors={entry: f"link-{place}" for place, entry in enumerate(everything, 1)},
         pictured=pictured,
+        discovered=DISCOVERED,
         link_colours=LINK_COLOURS,
         tsne=tsne,
         groups=groups,
-        curve=_curve(again, model.recipe, min_size),
+        curve=again.curve,
+        curve_picture=_curve_picture(again.curve),
     )
 
 
-def _card(site: Site, model: Model, entry: Entry, company: list[Companion], pictured: bool) -> Card:
+def _card(
+    site: Site, model: Model, entry: Entry, heard_with: list[Companion], pictured: bool
+) -> Card:
     nearest = entries.nearest_known(entry, model)
     hosts: list[str] = []
-    if model.recipe == Recipe.DEFAULT:  # the paper's classes cannot grow
-        hosts = [one.label for one in company if one.is_class] or ["OTHER"]
+    if model.gate.keeps_examples:  # or no class can grow
+        hosts = [one.label for one in heard_with if one.is_class] or ["OTHER"]
     return Card(
         entry,
         [_link(one, model) for one in entry.links],
-        portrait(entry, model) if pictured else None,
+        draw_entry(entry, model) if pictured else None,
         nearest,
-        company,
+        heard_with,
         list(commands(site.folder, entry, hosts)),
     )
 
@@ -101,8 +107,7 @@ def _card(site: Site, model: Model, entry: Entry, company: list[Companion], pict
 def _link(found: Discovery, model: Model) -> Link:
     heard = measures.comparable(found.heard)
     facts = list(measures.band(heard))
-    # The paper's one "burst" is the whole frame.
-    if found.views and model.recipe == Recipe.DEFAULT:
+    if found.views and model.separator.finds_bursts:
         sizes = [burst_sizes(model.stored_view(one)) for one in found.views]
         facts += measures.bursts(sizes, measures.pixel_of(heard, model.geometry))
     facts += measures.strength(heard)
@@ -112,20 +117,16 @@ def _link(found: Discovery, model: Model) -> Link:
     return Link(found.id, when, facts)
 
 
-def _curve(clustering: Clustering, recipe: Recipe, min_size: int) -> str | None:
-    if not any(height for _, height in clustering.curve):
+def _curve_picture(curve: Curve | None) -> str | None:
+    if curve is None or not any(height for _, height in curve.points):
         return None
-    places, heights = zip(*clustering.curve, strict=True)
-    if recipe == Recipe.DEFAULT:
-        axes = chart("Cut, in thresholds of the gate", f"Clusters of {min_size} frames or more")
-        axes.plot(places, heights, ".-", color=BLUE, drawstyle="steps-mid")
+    (places, heights), axes = zip(*curve.points, strict=True), chart(curve.across, curve.up)
+    axes.plot(
+        places, heights, ".-", color=BLUE, drawstyle="steps-mid" if curve.counts else "default"
+    )
+    (axes.yaxis if curve.counts else axes.xaxis).set_major_locator(MaxNLocator(integer=True))
+    if curve.counts:
         axes.set_ylim(0, 1.15 * max(heights))
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    else:
-        axes = chart("Number of clusters, k", "Composite score")
-        axes.plot(places, heights, ".-", color=BLUE)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if (chosen := clustering.chosen) is not None:
-        axes.axvline(chosen, color=ORANGE, linestyle="--", label=f"chosen: {chosen:.3g}")
-        axes.legend(frameon=False)
+    axes.axvline(curve.chosen, color=ORANGE, linestyle="--", label=f"chosen: {curve.chosen:.3g}")
+    axes.legend(frameon=False)
     return picture(axes)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.manifold import TSNE
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.recognition.gates.neighbour import Embeddings, sample_evenly
+from dronewatch.core.arrays import Embeddings, sample_evenly
 from dronewatch.recognition.model import Model
-from dronewatch.reports.review.entries import Entry, class_sample
+from dronewatch.reports.review.entries import Entry, class_sample, is_listed
 from dronewatch.site.pool import Pooled
 
 POINTS, MOST_OF_ONE, FROM_POOL, MOST_KNOWN = 450, 20, 100, 30
@@ -35,7 +34,9 @@ class Caption(NamedTuple):
 
 def mapped(entries: Sequence[Entry], pool: Pooled, model: Model) -> list[Group]:
     """The entries first. `pool` is what is in none of them."""
-    known = [number for number, link in enumerate(model.classes) if not link.ids][:MOST_KNOWN]
+    known = [number for number, link in enumerate(model.classes) if not is_listed(link)][
+        :MOST_KNOWN
+    ]
     each = min(POINTS // (len(entries) + len(known)), MOST_OF_ONE)
     groups = [Group(one.label, one.kind, _sample(one, model, each), one) for one in entries]
     groups += [Group(model.classes[n].label, "known", class_sample(model, n, each)) for n in known]
@@ -44,9 +45,7 @@ def mapped(entries: Sequence[Entry], pool: Pooled, model: Model) -> list[Group]:
     sizes = [len(one.points) for one in groups]
     if sum(sizes) < 4:
         return []
-    points = np.concatenate([one.points for one in groups])
-    if model.recipe == Recipe.DEFAULT:
-        points = model.gate.project(points)
+    points = model.gate.project(np.concatenate([one.points for one in groups]))
     places = TSNE(perplexity=min(25, len(points) / 3), random_state=0).fit_transform(points)
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     places = MARGIN + places * (np.array([WIDTH, HEIGHT]) - 2 * MARGIN)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.signal import find_peaks
 
-from dronewatch.recognition.pipeline import Record
+from dronewatch.core.records import Json
 from dronewatch.separation.views import (
     COLUMN_EDGES,
     HOP,
@@ -38,7 +38,7 @@ def unwarped(views: Sequence[View]) -> list[NDArray[np.float64]]:
     return images
 
 
-def burst_sizes(view: View) -> Record:
+def burst_sizes(view: View) -> Json:
     """Not from the boxes, because a box can be one sweep of a chirp or one tone of two."""
     excess = (10 ** (view[:, :SPECTRUM_COLUMNS] / STEPS_PER_DB / 10) - 1) * np.diff(COLUMN_EDGES)
     return {

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from dronewatch import simulator
-from dronewatch.frames.frame import Origin
+from dronewatch.core.records import Origin
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.separation.floor import Power

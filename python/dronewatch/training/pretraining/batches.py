@@ -1,17 +1,15 @@
-"""Endless batches from a corpus of lessons."""
+"""Endless batches from a corpus of scenes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import torch
 from numpy.random import Generator
-from torch import Tensor
 
 from dronewatch.separation.views import HOP, SPECTRUM_COLUMNS, View, inflate
 from dronewatch.training.pretraining.corpus import SceneSet
 
-Batches = Iterator[tuple[Tensor, Tensor]]
+Batches = Iterator[tuple[np.ndarray, np.ndarray]]
 
 PAIRS_PER_BATCH = 16_000
 VIEWS_PER_BATCH, AMBIENT_VIEWS = 160, 24
@@ -31,7 +29,7 @@ def scene_batches(corpus: Sequence[SceneSet], rng: Generator) -> Batches:
         index = rng.choice(len(sizes), p=chances / chances.sum())
         scenes = by_size[sizes[index]]
         batch = [scenes[one] for one in rng.integers(len(scenes), size=counts[index])]
-        trains, senders = (torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True))
+        trains, senders = (np.stack(part) for part in zip(*batch, strict=True))
         yield trains, senders
 
 
@@ -68,7 +66,7 @@ def view_batches(corpus: Sequence[SceneSet], rng: Generator) -> Batches:
             if len(views) >= VIEWS_PER_BATCH:
                 break
         size = VIEWS_PER_BATCH
-        yield torch.from_numpy(np.stack(views[:size])), torch.tensor(designs[:size])
+        yield np.stack(views[:size]), np.array(designs[:size])
 
 
 def _mirrored(view: View) -> View:

@@ -40,7 +40,7 @@ LINKS_IN_A_SCENE: dict[Setting, list[int]] = {
 
 
 class SceneSet(NamedTuple):
-    """What one cast of designs teaches."""
+    """The scenes of one cast of designs."""
 
     setting: Setting
     rows: int

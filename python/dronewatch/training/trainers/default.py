@@ -1,125 +1,146 @@
-"""From labelled clips to a model."""
+"""The default training: classes on the pretrained encoder, which is fine-tuned if that helps."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dronewatch.core.defaults import Recipe
+from dronewatch.core.arrays import Embeddings
+from dronewatch.core.defaults import has_pytorch
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.geometry import Geometry
-from dronewatch.recognition.gates.calibration import fit_gate, is_tight
-from dronewatch.recognition.gates.gaussian import GaussianGate
-from dronewatch.recognition.gates.neighbour import Embeddings, Gate, sample_evenly
-from dronewatch.recognition.model import LinkClass, Model
+from dronewatch.frames.frame import Frame
+from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.gates.calibration import FOLDS, UNCLEAR
+from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
-from dronewatch.separation.views import deflate
-from dronewatch.training.attribution import UNCLEAR, attribute
-from dronewatch.training.cache import EmitterCache
-from dronewatch.training.dataset import Clip
-from dronewatch.training.extraction import FOLDS, EmitterTable, embed, list_emitters, listen
-from dronewatch.training.labels import BACKGROUND
-from dronewatch.training.settings import Settings, has_pytorch
+from dronewatch.separation.base import Emitters
+from dronewatch.separation.views import stacked
+from dronewatch.training.attribution import attribute
+from dronewatch.training.augmentation import varied_view
+from dronewatch.training.extraction import EmitterTable, embed_cached
+from dronewatch.training.labels import Labels, label_emitters
+from dronewatch.training.settings import Settings
+from dronewatch.training.trainers import base
+from dronewatch.training.trainers.base import (
+    Candidate,
+    Fitted,
+    Pretrained,
+    ReplaySet,
+    Trainer,
+    TrainingSet,
+    embedding_by,
+    require_pytorch,
+    snapped,
+)
+from dronewatch.training.trainers.thresholds import fit_gate, is_tight
 
 log = logging.getLogger(__name__)
 
-AmbientTest = Callable[[Embeddings], NDArray[np.bool_]]
-
 ENOUGH_TO_TUNE = 80  # emitters of a typical class
-REMEMBERED = {"drone": 30, "ambient": 120}  # views of a class
 TUNING_STEPS = (200, 600)
+# In a batch.
+LINKS, VIEWS_PER_LINK, STRANGERS = 18, 3, 24
+RIDGE = 30.0
 
 
-class Fitted(NamedTuple):
-    networks: Networks
-    gate: Gate
-    members: EmitterTable  # labelled by their class
-    how: str
+class DefaultTrainer(Trainer):
+    retunes = True
 
+    def check(self, settings: Settings) -> None:
+        if settings.steps:
+            require_pytorch()
 
-def train_model(
-    clips: Iterable[Clip],
-    geometry: Geometry,
-    pretrained: Networks,
-    settings: Settings,
-    cache: EmitterCache,
-    data: str,
-    is_ambient: AmbientTest = lambda embeddings: np.zeros(len(embeddings), bool),
-) -> Model:
-    """`is_ambient` tells traffic that is already known, from the pretrained embeddings."""
-    links = sorted(listen(clips, geometry, pretrained, settings.recipe, cache) - {BACKGROUND})
-    if not links:
-        raise DronewatchError("The data set has no class but background. Add a link's recordings.")
-    if silent := [link for link in links if len(cache.emitters(link)) == 0]:
-        raise DronewatchError(
-            f"No signal was found in a whole frame of {', '.join(silent)}. Record that link again,"
-            " nearer or for longer, or leave it out."
+    def label(self, labels: Labels, frame: Frame, emitters: Emitters) -> list[str | None]:
+        return label_emitters(labels, frame.origin, emitters)
+
+    def fit(self, data: TrainingSet, settings: Settings, pretrained: Pretrained) -> Fitted:
+        (cache, table, links), networks = data, pretrained.networks
+        background, embeddings = len(links), embed_cached(cache, table.ids, networks)
+        familiar = pretrained.is_ambient(embeddings)
+
+        def fitted_on(
+            networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str
+        ) -> Fitted:
+            classes = attribute(embeddings, table, background, familiar)
+            if shared := [link for number, link in enumerate(links) if number not in classes]:
+                raise DronewatchError(
+                    f"Only what other classes hold too was found in {', '.join(shared)}. If that"
+                    " is drone-free air, name it with --ambient. Otherwise record the link again,"
+                    " nearer."
+                )
+            gate = fit_gate(embeddings, table, classes, background, settings.accept, unseen_folds)
+            members = table._replace(labels=classes).only(classes != UNCLEAR)
+            return Fitted(networks, gate, members, f"to accept {settings.accept:.1%}, {how}")
+
+        frozen = fitted_on(
+            networks, embeddings, range(FOLDS), "with the pretrained encoder as it is"
         )
-    seen = list_emitters(cache, [*links, BACKGROUND])
-    if settings.recipe == Recipe.DEFAULT:
-        fitted = _fit_emitters(cache, seen, links, pretrained, settings, is_ambient)
-    else:
-        fitted = _fit_frames(cache, seen, geometry, settings)
-
-    classes = [LinkClass(label=link, kind="drone") for link in links]
-    if len(fitted.gate.counts) > len(links):
-        classes.append(LinkClass(label=BACKGROUND, kind="ambient"))
-    members = (fitted.members.ids[fitted.members.labels == n] for n in range(len(classes)))
-    memory = [
-        [deflate(cache.view(one)) for one in sample_evenly(ids, REMEMBERED[link.kind])]
-        for link, ids in zip(classes, members, strict=True)
-    ]
-    provenance = [f"Trained on {data}, {fitted.how}."]
-    return Model(
-        settings.recipe, geometry, classes, fitted.networks, fitted.gate, memory, provenance
-    )
-
-
-def _fit_emitters(
-    cache: EmitterCache,
-    seen: EmitterTable,
-    links: list[str],
-    networks: Networks,
-    settings: Settings,
-    is_ambient: AmbientTest,
-) -> Fitted:
-    background, embeddings = len(links), embed(cache, seen.ids, networks)
-    familiar = is_ambient(embeddings)
-
-    def fitted_on(
-        networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str
-    ) -> Fitted:
-        classes = attribute(embeddings, seen, background, familiar)
-        if shared := [link for number, link in enumerate(links) if number not in classes]:
-            raise DronewatchError(
-                f"Only what other classes hold too was found in {', '.join(shared)}. If that is"
-                " drone-free air, name it with --ambient. Otherwise record the link again, nearer."
+        if not has_pytorch():
+            log.info(
+                "PyTorch is not installed, so the classes are fitted on the pretrained encoder."
             )
-        gate = fit_gate(embeddings, seen, classes, background, settings.accept, unseen_folds)
-        members = seen._replace(labels=classes).only(classes != UNCLEAR)
-        return Fitted(networks, gate, members, f"to accept {settings.accept:.1%}, {how}")
+            return frozen
+        steps = settings.steps
+        if steps is None:
+            steps = _useful_steps(frozen.gate, background, settings.accept)
+        if steps == 0:
+            return frozen
 
-    frozen = fitted_on(networks, embeddings, range(FOLDS), "with the pretrained encoder as it is")
-    if not has_pytorch():
-        log.info("PyTorch is not installed, so the classes are fitted on the pretrained encoder.")
-        return frozen
-    steps = settings.steps
-    if steps is None:
-        steps = _useful_steps(frozen.gate, background, settings.accept)
-    if steps == 0:
-        return frozen
+        held_out = calibration_fold(frozen.members)
+        seen = data._replace(table=frozen.members.only(frozen.members.folds != held_out))
+        tuned = _fine_tuned(networks, seen, settings, steps)
+        how = f"fine-tuned for {steps} steps from seed {settings.seed}"
+        return fitted_on(tuned, embed_cached(cache, table.ids, tuned), [held_out], how)
 
+    def update(
+        self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
+    ) -> Candidate:
+        from dronewatch.neural.contrastive import replay
+
+        views, classes = list(map(model.stored_view, replay_set.views)), replay_set.classes
+        is_ambient = np.array([link.kind == "ambient" for link in model.classes])[classes]
+
+        def batch_at(step: int) -> tuple[np.ndarray, np.ndarray]:
+            rng, chosen = (
+                np.random.default_rng(step),
+                replay_set.balanced(new, step, VIEWS_PER_LINK),
+            )
+            # Ambient traffic is of many kinds, so nothing draws it together.
+            links = np.where(is_ambient[chosen], -1 - np.arange(len(chosen)), classes[chosen])
+            batch = stacked([varied_view(views[one], rng) for one in chosen])
+            return batch, np.stack([links, ~np.isin(classes[chosen], new)])
+
+        architecture, weights = model.recipe.architecture, model.networks.weights
+        trained = replay(architecture, weights, batch_at, base.UPDATE_STEPS, seconds)
+        embed = embedding_by(trained.embed, model)
+        gate = _carried(model.gate, model.embed_stored(replay_set.views), embed(replay_set.views))
+        return Candidate(embed, gate, trained.exported, trained.steps)
+
+
+def _fine_tuned(networks: Networks, data: TrainingSet, settings: Settings, steps: int) -> Networks:
+    """Each link's views are drawn together, and away from other links and from the background."""
     from dronewatch.neural.contrastive import fine_tune
 
-    held_out = calibration_fold(frozen.members)
-    lessons = frozen.members.only(frozen.members.folds != held_out)
-    if len(np.unique(lessons.labels)) < 2:
+    cache, table, background = data.cache, data.table, len(data.links)
+    if len(np.unique(table.labels)) < 2:
         raise DronewatchError("Fine-tuning needs two classes of several frames. Drop --steps.")
-    tuned = fine_tune(networks, cache, lessons, background, steps, settings.seed)
-    how = f"fine-tuned for {steps} steps from seed {settings.seed}"
-    return fitted_on(tuned, embed(cache, seen.ids, tuned), [held_out], how)
+    links = [table.ids[table.labels == one] for one in np.setdiff1d(table.labels, background)]
+    strangers = table.ids[table.labels == background]
+
+    def batch_at(step: int) -> tuple[np.ndarray, np.ndarray]:
+        rng = np.random.default_rng([settings.seed, step])
+        chosen = np.repeat(np.resize(rng.permutation(len(links)), LINKS), VIEWS_PER_LINK)
+        ids = [rng.choice(links[one]) for one in chosen]
+        ids += list(rng.choice(strangers, STRANGERS)) if len(strangers) else []
+        views = np.stack([varied_view(view, rng) for view in cache.views(ids)])
+        # Each stranger is a link of its own, so nothing draws them together.
+        return views, np.concatenate([chosen, -1 - np.arange(len(ids) - len(chosen))])
+
+    architecture = settings.recipe.architecture
+    return fine_tune(architecture, networks.weights, batch_at, steps, cache.checkpoint).exported(
+        networks
+    )
 
 
 def calibration_fold(members: EmitterTable) -> int:
@@ -136,13 +157,11 @@ def _useful_steps(gate: Gate, links: int, accept: float) -> int:
     return int(np.clip(sizes.sum() // 4, *TUNING_STEPS))
 
 
-def _fit_frames(
-    cache: EmitterCache, seen: EmitterTable, geometry: Geometry, settings: Settings
-) -> Fitted:
-    from dronewatch.training.trainers.paper import train_paper_encoder
-
-    networks, steps = train_paper_encoder(cache, seen, geometry, settings)
-    embeddings = embed(cache, seen.ids, networks)
-    gate = GaussianGate.fit([embeddings[seen.labels == one] for one in np.unique(seen.labels)])
-    how = f"by the recipe {settings.recipe.value}, for {steps} steps from seed {settings.seed}"
-    return Fitted(networks, gate, seen, how)
+def _carried(gate: Gate, before: Embeddings, after: Embeddings) -> Gate:
+    """Statistics from the few replayed views would shut most frames out. So all the examples stay,
+    and move as the replayed views around them moved."""
+    places = np.column_stack([before, np.ones(len(before))])
+    ridge = RIDGE * np.eye(places.shape[1])
+    drift = np.linalg.solve(places.T @ places + ridge, places.T @ (after - before))
+    examples = (gate.examples + gate.examples @ drift[:-1] + drift[-1]).astype(np.float32)
+    return snapped(replace(gate, examples=examples), gate, before, after)

@@ -3,42 +3,84 @@
 import math
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from dronewatch.core.defaults import Recipe
-from dronewatch.frames.geometry import Geometry
-from dronewatch.neural.export import pack_weights, to_onnx
-from dronewatch.neural.fitting import Schedule, fit
-from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss
+from dronewatch.core.defaults import ACCEPT
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.frame import Frame
+from dronewatch.recognition.gates.calibration import by_class
+from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
-from dronewatch.training.cache import EmitterCache
-from dronewatch.training.extraction import EmitterTable
+from dronewatch.separation.base import Emitters
+from dronewatch.separation.views import stacked
+from dronewatch.training.extraction import embed_cached
+from dronewatch.training.labels import Labels, label_frame
 from dronewatch.training.settings import Settings
+from dronewatch.training.trainers import base
+from dronewatch.training.trainers.base import (
+    CLASSES_PER_SIDE,
+    Candidate,
+    Fitted,
+    Pretrained,
+    ReplaySet,
+    Trainer,
+    TrainingSet,
+    embedding_by,
+    require_pytorch,
+)
 
-BATCH, RATE = 64, 1e-4
+BATCH = 64
 EPOCHS = 250  # the paper does not say, so this is S3R's
 
 
-def train_paper_encoder(
-    cache: EmitterCache, seen: EmitterTable, geometry: Geometry, settings: Settings
-) -> tuple[Networks, int]:
-    """The networks, and the number of steps that they were trained for."""
-    torch.manual_seed(settings.seed)
-    encoder = PaperEncoder(geometry.rows, geometry.fft, settings.recipe == Recipe.PAPER_COMPACT)
-    loss = PaperLoss(encoder, int(seen.labels.max()) + 1)
-    loss.to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
-    per_epoch = math.ceil(len(seen.ids) / BATCH)
+class PaperTrainer(Trainer):
+    retunes = False
 
-    def batch_at(step: int) -> tuple[Tensor, Tensor]:
-        epoch, place = divmod(step, per_epoch)
-        order = np.random.default_rng([settings.seed, epoch]).permutation(len(seen.ids))
-        chosen = order.take(range(place * BATCH, (place + 1) * BATCH), mode="wrap")
-        return torch.from_numpy(cache.views(seen.ids[chosen])), torch.tensor(seen.labels[chosen])
+    def check(self, settings: Settings) -> None:
+        require_pytorch()
+        if settings.steps == 0:
+            raise DronewatchError("The paper has no pretrained encoder. Give --steps 1 or more.")
+        if settings.accept != ACCEPT:
+            raise DronewatchError("The paper's threshold is always three sigma. Drop --accept.")
 
-    schedule = Schedule(settings.steps or EPOCHS * per_epoch, RATE, annealed=False)
-    fit(loss, PaperLoss.__call__, batch_at, schedule, cache.checkpoint)
-    views = batch_at(0)[0]
-    return Networks(
-        b"", to_onnx(encoder, views[:2], views[2:3]), pack_weights(encoder)
-    ), schedule.steps
+    def label(self, labels: Labels, frame: Frame, emitters: Emitters) -> list[str | None]:
+        return [label_frame(labels)]
+
+    def fit(self, data: TrainingSet, settings: Settings, pretrained: Pretrained) -> Fitted:
+        from dronewatch.neural.paper_training import train
+
+        (cache, table, _), recipe, seed = data, settings.recipe, settings.seed
+        per_epoch = math.ceil(len(table.ids) / BATCH)
+
+        def batch_at(step: int) -> tuple[np.ndarray, np.ndarray]:
+            epoch, place = divmod(step, per_epoch)
+            order = np.random.default_rng([seed, epoch]).permutation(len(table.ids))
+            chosen = order.take(range(place * BATCH, (place + 1) * BATCH), mode="wrap")
+            return cache.views(table.ids[chosen]), table.labels[chosen]
+
+        steps, count = settings.steps or EPOCHS * per_epoch, int(table.labels.max()) + 1
+        trained = train(recipe.architecture, count, batch_at, steps, seed, cache.checkpoint)
+        networks = trained.exported(Networks(b"", b"", b""))
+        classes = by_class(embed_cached(cache, table.ids, networks), table.labels)
+        how = f"by the recipe {recipe.name.value}, for {steps} steps from seed {seed}"
+        return Fitted(networks, recipe.gate.from_classes([*classes.values()]), table, how)
+
+    def update(
+        self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
+    ) -> Candidate:
+        """As published: equation 3 on the mixed set, and statistics from that set alone."""
+        from dronewatch.neural.paper_training import replay
+
+        views, means = stacked(list(map(model.stored_view, replay_set.views))), model.gate.examples
+
+        def batch_at(step: int) -> tuple[np.ndarray, np.ndarray]:
+            chosen = replay_set.balanced(new, step, BATCH // CLASSES_PER_SIDE // 2)
+            return views[chosen], replay_set.classes[chosen]
+
+        architecture, weights = model.recipe.architecture, model.networks.weights
+        trained = replay(architecture, weights, means, batch_at, base.UPDATE_STEPS, seconds)
+        embed = embedding_by(trained.embed, model)
+        replayed = by_class(embed(replay_set.views), replay_set.classes)
+        # A class with nothing to replay has only its old mean left.
+        classes = [replayed.get(number, mean[None]) for number, mean in enumerate(means)]
+        gate = model.recipe.gate.from_classes(classes)
+        return Candidate(embed, gate, trained.exported, trained.steps)

@@ -10,7 +10,7 @@ from gnuradio.dronewatch._widgets.style import FAINT_TEXT, TEXT, clock
 from PyQt5.QtCore import QMargins, QRect, Qt
 from PyQt5.QtGui import QFontMetrics, QPainter
 
-from dronewatch.frames.frame import Origin
+from dronewatch.core.records import Origin
 
 TICK = 4  # pixels
 CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip

@@ -1,9 +1,10 @@
 """The links that are on the air now."""
 
-from gnuradio.dronewatch._display_state import Event
 from gnuradio.dronewatch._widgets.style import Colours, class_name, clock
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from dronewatch.core.records import Event
 
 HEADINGS = "Event", "Class", "Band", "SNR", "Since"
 LINES_HIGH = 9

@@ -25,9 +25,9 @@ STYLE_SHEET = f"""
 
 
 class Panel(QFrame):
-    def __init__(self, board: DisplayState) -> None:
+    def __init__(self, state: DisplayState) -> None:
         super().__init__()
-        self._display_state = board
+        self._display_state = state
         colours = Colours()
         self.waterfall, self.events, self.status = Waterfall(colours), EventList(colours), QLabel()
         self.status.setTextFormat(Qt.TextFormat.PlainText)

@@ -5,7 +5,7 @@ from datetime import datetime, timezone
 
 from PyQt5.QtGui import QColor
 
-from dronewatch.frames.frame import EARLIEST_UTC
+from dronewatch.core.records import EARLIEST_UTC
 
 BACKGROUND, RULE = QColor("#12151c"), QColor("#2c3340")
 TEXT, FAINT_TEXT = QColor("#e4e8ef"), QColor("#9aa4b5")

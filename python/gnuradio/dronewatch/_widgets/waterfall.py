@@ -12,7 +12,7 @@ from PyQt5.QtCore import QRect, QSize, Qt
 from PyQt5.QtGui import QPainter, QPaintEvent, QPen, QRegion
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
-from dronewatch.frames.frame import Origin
+from dronewatch.core.records import Origin
 
 CLEARANCE = 3  # pixels between a burst and its box, which would hide a thin one
 NAME_PADDING = QSize(10, 2)

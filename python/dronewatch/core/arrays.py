@@ -1,0 +1,48 @@
+"""Array types and tools."""
+
+import io
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Embeddings = NDArray[np.float32]  # of shape (count, dimensions)
+Numbers = NDArray[np.int64]
+Item = TypeVar("Item")
+
+BATCH = 2000
+
+
+def sample_evenly(items: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, from the first to the last."""
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
+def sample_list(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[index] for index in sample_evenly(np.arange(len(items)), most)]
+
+
+def squared_distances(some: Embeddings, others: Embeddings) -> np.ndarray:
+    squares = some @ (-2 * others.T)
+    squares += np.square(some).sum(axis=1, keepdims=True)
+    squares += np.square(others).sum(axis=1)
+    return squares
+
+
+def nearest_squares(some: Embeddings, others: Embeddings) -> tuple[Numbers, np.ndarray]:
+    """Each one's nearest among the others, and the squared distance to it."""
+    batches = (some[first : first + BATCH] for first in range(0, len(some), BATCH))
+    nearest = np.concatenate([squared_distances(one, others).argmin(axis=1) for one in batches])
+    return nearest, np.square(some - others[nearest]).sum(axis=1)
+
+
+def pack(arrays: dict[str, np.ndarray]) -> bytes:
+    """As the bytes of an .npz file."""
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
+    return buffer.getvalue()
+
+
+def unpack(data: bytes) -> dict[str, np.ndarray]:
+    return dict(np.load(io.BytesIO(data)))

@@ -1,0 +1,148 @@
+"""Samples or files in, frame records out. The commands and the blocks all go through here."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from dronewatch.core.defaults import CPU
+from dronewatch.core.inference import provider_named
+from dronewatch.core.records import FrameRecord
+from dronewatch.core.validation import public
+from dronewatch.errors import DronewatchError, converting_os_errors
+from dronewatch.frames.frame import Frame
+from dronewatch.frames.framer import Framer, Run
+from dronewatch.frames.reading import read_all
+from dronewatch.recognition import pipeline
+from dronewatch.recognition.model import Model
+from dronewatch.recognition.pipeline import Analysis
+from dronewatch.recognition.storage import read_manifest
+from dronewatch.recordings.hints import Hints
+from dronewatch.site.folder import ModelSource, Site, model_folder, site_named
+
+Seconds = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class Detector:
+    """Names the drone links in each frame, and calls the rest unknown. For one thread at a time.
+
+    `model` is a model, a site, or the folder of either; None is the starter. `rate` and `freq` are
+    in Hz. With `site`, unknowns are pooled there. A site's new versions are taken up as they come.
+    """
+
+    @public
+    def __init__(
+        self,
+        model: ModelSource = None,
+        rate: float | None = None,
+        freq: float | None = None,
+        *,
+        site: Path | str | Site | None = None,
+        provider: str = CPU,
+    ) -> None:
+        self._hints, self._provider = Hints(rate, freq), provider
+        provider_named(provider)  # before a site is started
+        self.site = Site.open_or_start(site, model) if site else None
+        self.folder: Path | None = None  # of the current model, unless that was given in memory
+        chosen = self.site or model
+        if isinstance(chosen, Model):
+            self._followed = None
+            self._model = replace(chosen, networks=replace(chosen.networks, provider=provider))
+        else:
+            self._followed = site_named(chosen)
+            self._load(model_folder(self._followed or chosen))
+        self._framer: Framer | None = None
+        self._position = 0  # of the next sample
+
+    @property
+    def model(self) -> Model:
+        """The one that the next frame is analysed with."""
+        if self._followed and (folder := self._followed.current) != self.folder:
+            self._load(folder)
+        return self._model
+
+    @converting_os_errors()
+    def feed(self, samples: np.ndarray) -> list[FrameRecord]:
+        """The records of the frames that these finish. How a stream is cut changes no record.
+
+        Samples are complex, of shape (n,), or int16 pairs of I and Q, of shape (n, 2).
+        """
+        _check_samples(samples)
+        frames = self._stream().feed(np.ascontiguousarray(samples))
+        self._position += len(samples)
+        return list(map(self._record, frames))
+
+    @public
+    def restart(self, freq: float | None = None, time: Seconds | None = None) -> None:
+        """After a gap or a retune: drop the unfinished frame, and say what the next sample is.
+
+        `time` is in seconds, such as POSIX UTC. What is not given goes on as it was.
+        """
+        run = self._stream().run
+        time = run.time_at(self._position) if time is None else time
+        freq = run.freq_hz if freq is None else Hints(freq=freq).freq
+        self._stream().begin(replace(run, sample_start=self._position, time=time, freq_hz=freq))
+
+    @public
+    def read(
+        self, source: Path | str, format: str | None = None, channel: int | None = None
+    ) -> Iterator[FrameRecord]:
+        """Of a recording, a .npy spectrogram or a folder, which is checked now and read lazily."""
+        hints = replace(self._hints, format=format, channel=channel)
+        return self._records(read_all([str(source)], self._model.geometry, hints))
+
+    def analyse(self, frame: Frame) -> Analysis:
+        """It pools nothing."""
+        return pipeline.analyse(frame, self.model)
+
+    def _records(self, files: list[Iterator[Frame]]) -> Iterator[FrameRecord]:
+        with converting_os_errors():
+            yield from map(self._record, itertools.chain.from_iterable(files))
+
+    def _record(self, frame: Frame) -> FrameRecord:
+        record, unknowns, *_ = self.analyse(frame)
+        if self.site:
+            self.site.add(unknowns)
+        return record
+
+    def _stream(self) -> Framer:
+        if self._framer is None:
+            if (rate := self._hints.rate) is None:
+                raise DronewatchError(
+                    "Samples need their rate. Give it, as in Detector(rate=20e6)."
+                )
+            self._framer = Framer(self._model.geometry, Run(None, 0, 0.0, rate, self._hints.freq))
+        return self._framer
+
+    def _load(self, folder: Path) -> None:
+        self._model, self.folder = shared_model(folder, self._provider), folder.absolute()
+
+
+def shared_model(folder: Path | str, provider: str = CPU) -> Model:
+    """Ready to run, and one copy for all the detectors and blocks of a process."""
+    return _load(Path(folder).absolute(), read_manifest(Path(folder)).model_dump_json(), provider)
+
+
+@functools.lru_cache(maxsize=2)
+def _load(folder: Path, manifest: str, provider: str) -> Model:
+    """The manifest is part of the key, because a folder can be trained into again."""
+    model = Model.load(folder, provider)
+    pipeline.warm_up(model)
+    return model
+
+
+def _check_samples(samples: np.ndarray) -> None:
+    if not isinstance(samples, np.ndarray):
+        raise DronewatchError(f"Samples must be a NumPy array, not {type(samples).__name__}.")
+    is_complex = samples.dtype.kind == "c" and samples.ndim == 1
+    if not (is_complex or (samples.dtype == np.int16 and samples.shape[1:] == (2,))):
+        raise DronewatchError(
+            f"The samples are {samples.dtype} of shape {samples.shape}. Give one channel: complex"
+            " numbers of shape (n,), or int16 pairs of I and Q of shape (n, 2). For float32 I and"
+            " Q in turn, use samples.ravel().view(numpy.complex64)."
+        )

@@ -1,0 +1,36 @@
+"""What every clusterer is."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from dronewatch.core.arrays import Numbers
+from dronewatch.recognition.model import Model
+from dronewatch.site.pool import Pooled
+
+
+class Cluster(NamedTuple):
+    members: Numbers
+    stability: float | None  # from 0 to 1
+    joins: int | None  # the class that it is more of, or None for a new one
+
+
+class Curve(NamedTuple):
+    """What the number of clusters was chosen from, for a reader."""
+
+    points: list[tuple[float, float]]
+    chosen: float
+    across: str  # the names of the axes
+    up: str
+    reading: str  # how to read it
+    counts: bool  # whether its heights are whole numbers. Otherwise its places are.
+
+
+class Clustering(NamedTuple):
+    clusters: list[Cluster]  # those that were accepted, largest first
+    curve: Curve | None
+
+
+class Clusterer(ABC):
+    @abstractmethod
+    def cluster(self, pool: Pooled, model: Model, min_size: int) -> Clustering:
+        """Find the links among these unknowns that are in `min_size` frames or more."""

@@ -1,0 +1,30 @@
+"""What every output is."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from dronewatch.core.records import Json
+from dronewatch.outputs.text import json_line
+
+
+class Output(ABC):
+    """Where messages go. An `Outbox` queues them, and calls `send` and `close` from its thread.
+
+    The constructor checks its settings and raises DronewatchError, but does not connect.
+    """
+
+    name: str  # for the log
+
+    def encode(self, message: Json) -> Any:
+        """What `send` gets for a message: by default, its line of JSON."""
+        return json_line(message)
+
+    @abstractmethod
+    def send(self, batch: list[Any]) -> None:
+        """May block. An empty batch is the chance to connect, or to keep a connection alive.
+
+        After an `OSError` or `Refused`, the output is closed and gets the batch again.
+        """
+
+    def close(self) -> None:  # noqa: B027
+        """`send` may be called again afterwards."""

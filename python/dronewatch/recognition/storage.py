@@ -1,0 +1,129 @@
+"""A model's folder: written whole, checked when it is read, and brought up to date in memory."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from dronewatch.core.arrays import pack, unpack
+from dronewatch.core.formats import pending_migrations
+from dronewatch.core.validation import first_fault
+from dronewatch.errors import DronewatchError
+from dronewatch.recognition.manifest import Manifest, Versioned
+
+Files = dict[str, bytes]
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+FORMAT_VERSION = 4
+MANIFEST = "manifest.json"
+FILES = ("grouper.onnx", "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
+DRAFT = ".unfinished-"
+
+
+def _add_rivals(files: Files) -> Files:
+    """In a gate with one pooled whitening, every class was a rival of every other."""
+    gate = unpack(files["gate.npz"])
+    if gate["whitening"].ndim == 2:
+        gate["rivals"] = np.full(len(gate["counts"]), len(gate["counts"]))
+    return files | {"gate.npz": pack(gate)}
+
+
+# Each takes the files of its format, the manifest among them, and gives those of the next.
+MIGRATIONS: dict[int, Callable[[Files], Files]] = {3: _add_rivals}
+
+
+def read_manifest(folder: Path) -> Manifest:
+    stored = _manifest_bytes(folder)
+    if _parse(Versioned, stored, folder).format_version == FORMAT_VERSION:
+        return _parse(Manifest, stored, folder)
+    return read_folder(folder)[0]
+
+
+def read_folder(folder: Path) -> tuple[Manifest, Files]:
+    """In the current format. The folder itself never changes."""
+    files = {MANIFEST: _manifest_bytes(folder)}
+    stored = _parse(Versioned, files[MANIFEST], folder)
+    remedy = "Train it again, or start a new site."
+    migrations = pending_migrations(
+        f"The model at {folder}", stored.format_version, FORMAT_VERSION, MIGRATIONS, remedy
+    )
+    files |= {name: _read_checked(folder / name, stored.sha256.get(name)) for name in FILES}
+    for migrate in migrations:
+        files = migrate(files)
+    return _parse(Manifest, files.pop(MANIFEST), folder), files
+
+
+def write_folder(folder: Path, files: Files, replace: bool) -> None:
+    """The folder appears whole or not at all. `replace` swaps a model's files for these."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    swap = replace and folder.exists()
+    # An existing folder may be a mount point, and a file cannot be renamed across disks.
+    beside = folder if swap else folder.parent
+    with tempfile.TemporaryDirectory(prefix=DRAFT, dir=beside) as scratch:
+        draft = Path(scratch, "model")
+        draft.mkdir()
+        for name, data in files.items():
+            with (draft / name).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        if swap:
+            # File by file, to keep whatever else the user has put there.
+            for name in files:
+                (draft / name).replace(folder / name)
+        else:
+            _flush_folder(draft)
+            draft.rename(folder)
+    _flush_folder(beside)
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def damaged(path: Path, cause: str) -> DronewatchError:
+    return DronewatchError(
+        f"The model file {path} is damaged: {cause}. Restore the model from a copy, or train it"
+        " again."
+    )
+
+
+def _manifest_bytes(folder: Path) -> bytes:
+    if not (path := folder / MANIFEST).is_file():
+        raise DronewatchError(
+            f"There is no model at {folder}: {path} is missing. Give a model's or a site's folder,"
+            " or make a model with `dronewatch train`."
+        )
+    return path.read_bytes()
+
+
+def _parse(kind: type[Parsed], manifest: bytes, folder: Path) -> Parsed:
+    try:
+        return kind.model_validate_json(manifest.decode("utf-8-sig"))
+    except ValidationError as error:
+        raise damaged(folder / MANIFEST, first_fault(error)) from error
+    except UnicodeDecodeError as error:
+        raise damaged(folder / MANIFEST, "it is not UTF-8 text") from error
+
+
+def _read_checked(path: Path, expected: str | None) -> bytes:
+    if not path.is_file():
+        raise damaged(path, "it is missing")
+    if checksum(data := path.read_bytes()) != expected:
+        raise damaged(path, "its checksum is not the one in the manifest")
+    return data
+
+
+def _flush_folder(folder: Path) -> None:
+    """Or a power cut could undo a rename that the site has already recorded."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)

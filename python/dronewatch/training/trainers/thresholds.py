@@ -1,0 +1,87 @@
+"""Fit the default recipe's gate to a data set's emitters."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares, sample_evenly
+from dronewatch.core.defaults import ACCEPT
+from dronewatch.recognition.gates import calibration
+from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.gates.calibration import UNCLEAR, Limits
+from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES, NeighbourGate
+from dronewatch.recognition.networks import LEARNED
+from dronewatch.training.extraction import EmitterTable
+
+MAX_AMBIENT_EXAMPLES = 6000
+# Of more than that, this share is an even sample. The rest is chosen, in so many rounds.
+EVEN, ROUNDS = 0.25, 6
+RIVAL = 0.45  # a link further off than this is no lookalike
+# Spreads of scores, in the encoder's units.
+# Near-copies of one recording say nothing of the next, so no class is taken to be steadier.
+STEADIEST = (0.12, 0.195)
+# Beyond the threshold of this spread, different links pass for each other.
+LOOSEST = (0.17, 0.285)
+
+
+def fit_gate(
+    embeddings: Embeddings,
+    table: EmitterTable,
+    classes: Numbers,
+    background: int,
+    accept: float,
+    unseen_folds: Iterable[int],
+) -> NeighbourGate:
+    """`unseen_folds` are those that the encoder was not trained on."""
+
+    def gate_of(members: dict[int, Embeddings]) -> NeighbourGate:
+        links = [sample_evenly(its, MAX_EXAMPLES) for n, its in members.items() if n != background]
+        ambient = _covering(members[background], links) if background in members else None
+        return NeighbourGate.from_classes(links, ambient, LEARNED)
+
+    # A spoilt view that was too unclear to be an example must still be accepted.
+    wanted = np.where(classes == UNCLEAR, table.labels, classes)
+    scores = calibration.held_out_scores(
+        gate_of, embeddings, classes, table.folds, wanted, unseen_folds
+    )
+    # A frame is accepted if any of its link's emitters is.
+    order = np.argsort(scores)
+    links = order[~np.isnan(scores[order]) & (classes[order] != background)]
+    best = links[np.unique(table.frames[links], return_index=True)[1]]
+
+    gate, limits = gate_of(calibration.by_class(embeddings, classes)), _limits(accept)
+    each, usual = calibration.class_thresholds(
+        scores[best], table.labels[best], gate.counts[:background], accept, limits
+    )
+    if background in classes:
+        each = np.append(each, calibration.threshold(scores[classes == background], accept, limits))
+    return gate.with_thresholds(each, usual)
+
+
+def is_tight(gate: Gate, accept: float) -> bool:
+    """Whether its classes are nearly as steady as any are taken to be."""
+    return bool(gate.usual_threshold < 1.25 * _limits(accept)[0])
+
+
+def _limits(accept: float) -> Limits:
+    widest = calibration.quantile(LOOSEST, max(accept, ACCEPT))
+    return calibration.quantile(STEADIEST, accept), widest
+
+
+def _covering(ambient: Embeddings, links: list[Embeddings]) -> Embeddings:
+    """An even sample, and then by rounds those that it explains worst: the rare, and a link's
+    lookalikes. They are what would raise false alarms."""
+    if len(ambient) <= MAX_AMBIENT_EXAMPLES:
+        return ambient
+    to_link = np.full(len(ambient), RIVAL**2 * LEARNED)
+    if links:
+        to_link = np.minimum(to_link, nearest_squares(ambient, np.concatenate(links))[1] + 1e-3)
+    chosen = latest = sample_evenly(np.arange(len(ambient)), int(MAX_AMBIENT_EXAMPLES * EVEN))
+    to_chosen = np.full(len(ambient), np.inf)
+    for _ in range(ROUNDS):
+        to_chosen = np.minimum(to_chosen, nearest_squares(ambient, ambient[latest])[1])
+        latest = np.argsort(-to_chosen / to_link)[
+            : int(MAX_AMBIENT_EXAMPLES * (1 - EVEN)) // ROUNDS
+        ]
+        chosen = np.union1d(chosen, latest)
+    return ambient[chosen]

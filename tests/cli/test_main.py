@@ -1,0 +1,32 @@
+import inspect
+import subprocess
+import sys
+from importlib import metadata
+
+import pytest
+
+import dronewatch
+from dronewatch.cli import evaluate, learn, train
+from dronewatch.training.train import Options
+
+
+def test_help_imports_nothing_slow():
+    check = "import sys, dronewatch.cli; assert not {'numpy', 'paho', 'gnuradio'} & {*sys.modules}"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_it_says_its_version(command):
+    assert (
+        command.attempt("--version").stdout == f"dronewatch {metadata.version('gr-dronewatch')}\n"
+    )
+
+
+@pytest.mark.parametrize("module", [evaluate, learn, train])
+def test_the_librarys_keywords_are_the_commands_options(module):
+    name = module.__name__.rpartition(".")[2]
+    options, keywords = (
+        set(inspect.signature(getattr(one, name)).parameters) for one in (module, dronewatch)
+    )
+    if "options" in keywords:
+        keywords = keywords - {"options"} | set(Options.__annotations__)
+    assert options - {"context", *evaluate.OF_THE_OUTPUT} == keywords

@@ -1,0 +1,45 @@
+import os
+import signal
+
+import pytest
+
+from dronewatch.core.parallel import in_parallel
+from dronewatch.errors import DronewatchError
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+
+
+def results(*jobs):
+    return [list(one) for one in in_parallel(jobs)]
+
+
+def test_results_come_in_order():
+    assert results(range(3000), "ab", []) == [list(range(3000)), ["a", "b"], []]
+
+
+def test_a_bug_in_a_worker_is_passed_on_with_its_traceback():
+    def divide(number):
+        return 1 / number
+
+    with pytest.raises(ZeroDivisionError) as caught:
+        results([1], map(divide, [1, 0]))
+    assert "in divide" in str(caught.value.__cause__)
+
+
+@pytest.mark.parametrize(
+    ("end", "cause"),
+    [
+        (
+            lambda _: os.kill(os.getpid(), signal.SIGKILL),
+            "it was killed. Check the machine's free memory.",
+        ),
+        (lambda _: os.kill(os.getpid(), signal.SIGTERM), "Terminated."),
+        (os._exit, "it ended with exit code 3."),
+    ],
+)
+def test_memory_is_blamed_only_for_a_kill(end, cause):
+    with pytest.raises(DronewatchError, match=f"^A worker died: {cause}$"):
+        results([1], map(end, [3]))
