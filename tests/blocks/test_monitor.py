@@ -55,6 +55,7 @@ def test_the_parts_give_what_the_monitor_gives(graph, short, expected):
     assert records == expected
 
 
+@pytest.mark.slow
 def test_a_hundred_replays_deliver_every_frame_and_last_event(graph, short, expected):
     for _ in range(100):
         monitor = dronewatch.monitor()
@@ -68,6 +69,7 @@ def test_a_hundred_replays_deliver_every_frame_and_last_event(graph, short, expe
         ]
 
 
+@pytest.mark.slow
 def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, starter):
     source = dronewatch.simulator_source(
         "elrs_flrc_1000hz:snr=14 generic_triplet_hopper:snr=26", duration=100
@@ -100,11 +102,9 @@ def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, st
 @pytest.mark.parametrize("interruption", [("lock", "unlock"), ("stop", "wait", "start")])
 def test_a_site_learns_again_after_an_interruption(graph, tmp_path, unknowns, interruption):
     block, port = dronewatch.discovery(str(tmp_path), tune_seconds=0), pmt.intern("unknown")
-    running, site = (
-        graph(blocks.null_source(8), blocks.throttle(8, 1e5), blocks.null_sink(8)),
-        Site(tmp_path),
-    )
-    running.top.msg_connect(blocks.message_strobe(pmt.PMT_NIL, 10**7), "strobe", block, "unknown")
+    source = blocks.null_source(8), blocks.throttle(8, 1e5), blocks.null_sink(8)
+    running, site, idle_sender = graph(*source), Site(tmp_path), dronewatch.tracker()
+    running.top.msg_connect(idle_sender, "events", block, "unknown")
 
     def send_until(some, done):
         for one in some:

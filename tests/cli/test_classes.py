@@ -8,6 +8,8 @@ from dronewatch.discovery.new_classes import discover
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.site import Site
 
+pytestmark = pytest.mark.slow
+
 ODD = "../<b>Zoë's {0} [red]$(drone)"
 
 

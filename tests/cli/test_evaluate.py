@@ -5,6 +5,8 @@ import pytest
 
 from dronewatch.recognition.model import STARTER, Model
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def evaluated(command, spectrograms, frames, tmp_path_factory):

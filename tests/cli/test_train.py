@@ -12,6 +12,8 @@ import pytest
 from dronewatch import simulator
 from dronewatch.recognition.model import STARTER, Model
 
+pytestmark = pytest.mark.slow
+
 ISM_FRAME = "--fft", 128, "--average", 1, "--rows", 512
 LEFT_OUT = "schrader_tpms tfa_twin_plus xc0324 efergy_e2 radiohead_ask fineoffset_wh1080".split()  # noqa: SIM905
 

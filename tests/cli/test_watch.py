@@ -12,6 +12,8 @@ import sigmf
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.site import Site
 
+pytestmark = pytest.mark.slow
+
 FRAME = 1 << 20
 
 

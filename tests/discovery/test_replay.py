@@ -86,6 +86,7 @@ def test_a_better_encoder_takes_over_and_the_pool_follows(
     learned.publish(replace(before, gate=scaled(before.gate, 0.01)), "Narrowed.")
     monkeypatch.setattr(replay, "trainer_for", lambda _: Widening(100))
     monkeypatch.setattr(base, "UPDATE_STEPS", 10)
+    monkeypatch.setattr("dronewatch.neural.contrastive.REPLAY_RATE", 1e-6)  # so nothing is lost
     replay.tune(learned, Budget())
     after = learned.model()
     assert after.networks.encoder_id != before.networks.encoder_id

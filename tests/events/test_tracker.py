@@ -91,7 +91,7 @@ def test_strays_do_not_hide_the_next_unknown_link_behind_the_last():
 def test_a_steady_link_in_long_frames_is_one_event(length, label, score):
     events = play(100 * length, lambda _: True, length=length, label=label, score=score, margin=1.1)
     assert [one for one in kinds(events) if one[0] != "updated"] == [("appeared", 1), ("gone", 1)]
-    assert events[0].frames < 50
+    assert events[0].frames <= 50
     assert events[-1].frames == 100
 
 

@@ -6,6 +6,8 @@ import yaml
 from dronewatch.core import paths
 from dronewatch.simulator import Air, Transmitter
 
+pytestmark = pytest.mark.slow
+
 
 def events_in(output):
     return [json.loads(line) for line in output.splitlines() if line.startswith("{")]

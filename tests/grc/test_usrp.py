@@ -26,9 +26,10 @@ DAY = 86400
 # The command runs out of our signals' reach, so a shell beside it sends SIGTERM when stdin closes.
 UNTIL_STDIN_CLOSES = "bash", "-c", 'exec 3<&0; (read <&3; kill $$) >&- & exec "$@"', "bash"
 
-pytestmark = pytest.mark.skipif(
-    not WITH_USRP, reason="DRONEWATCH_WITH_USRP does not name a USRP simulator"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not WITH_USRP, reason="DRONEWATCH_WITH_USRP does not name a USRP simulator"),
+]
 
 
 @pytest.fixture(scope="module")

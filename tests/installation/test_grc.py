@@ -11,6 +11,8 @@ from dronewatch.installation import launch
 from dronewatch.installation.companion import Companion
 from dronewatch.installation.interpreter import Interpreter
 
+pytestmark = pytest.mark.slow
+
 SIMULATED = paths.EXAMPLES / "simulated.grc"
 
 

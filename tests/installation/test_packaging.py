@@ -1,7 +1,11 @@
 import sys
 import zipfile
 
+import pytest
+
 from dronewatch.core import paths
+
+pytestmark = pytest.mark.slow
 
 OFFLINE = "--no-deps", "--no-build-isolation", "--no-index"
 

@@ -41,6 +41,7 @@ def test_the_papers_loss_is_equation_3():
     assert found == pytest.approx(0.5 * 1 + 0.3 * (8 - 5) + 0.2 * np.log(2))
 
 
+@pytest.mark.slow
 def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path):
     batch = next(scene_batches([make_scene_set("plain", 0)], np.random.default_rng(0)))
     torch.manual_seed(0)

@@ -79,6 +79,7 @@ def words(markup):
     return " ".join(html.unescape(re.sub("<.*?>", "", markup)).split())
 
 
+@pytest.mark.slow
 def test_a_browser_shows_each_link_while_a_learner_holds_the_site(taught, browser, tmp_path):
     with taught.locked():
         review(taught.folder, tmp_path / "r.html")
@@ -211,6 +212,7 @@ def test_the_papers_recipe_shows_whole_frames_and_a_score(starter, heard, tmp_pa
     assert "<dt>Burst" not in document
 
 
+@pytest.mark.slow
 def test_an_empty_site_has_a_page_and_only_a_review_is_replaced(command, tmp_path):
     site, out = Site.open_or_start(tmp_path / "site").folder, tmp_path / "review.html"
     review(site, out)

@@ -15,6 +15,8 @@ import pytest
 
 from dronewatch.site import Site
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("DRONEWATCH_KILLS", "4"))
 BUSY = Path(__file__).with_name("busy_site.py")
 check = runpy.run_path(str(BUSY))["check"]

@@ -13,6 +13,7 @@ def test_a_seed_gives_the_same_scenes(setting):
     assert bool(first.ambient) == (setting in ("cluttered", "picture"))
 
 
+@pytest.mark.slow
 def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter):
     pytest.importorskip("torch")
     networks = pretrain(tmp_path, Effort(dict.fromkeys(LINKS_IN_A_SCENE, 1), 40, 2))

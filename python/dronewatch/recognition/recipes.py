@@ -1,4 +1,4 @@
-"""A recipe is a choice of parts. Code asks a part what it can do, never a recipe for its name."""
+"""Recipes: choices of parts. Code asks a part what it can do, never a recipe for its name."""
 
 from dataclasses import dataclass, replace
 

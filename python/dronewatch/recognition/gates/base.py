@@ -78,7 +78,7 @@ class Gate(ABC):
             sizes = gate.counts if cls.keeps_examples else np.bincount(classes)
             each, usual = calibration.class_thresholds(scores, classes, sizes, accept)
             gate = gate.with_thresholds(gate.thresholds * each, gate.usual_threshold * usual)
-        return gate if np.array_equal(names, range(len(names))) else replace(gate, labels=names)
+        return gate if names.tolist() == [*range(len(names))] else replace(gate, labels=names)
 
     def predict(self, embeddings: ArrayLike) -> Prediction:
         """Score embeddings of shape (n, dimensions) against their nearest class."""

@@ -1,0 +1,51 @@
+"""The Python API beside the command, on the same samples: python benchmarks/api.py
+
+Each is a whole process on one core, start-up included, and they take turns. `feed` reads the file
+in pieces of so many samples. Both print each record as JSON.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from machine import describe, write_busy_air
+
+from dronewatch.frames.geometry import Geometry
+
+RUNS, RATE = 7, 20e6
+FEED = """
+import json, sys, numpy
+from dronewatch import Detector
+detector, piece = Detector(rate=20e6, freq=2.44e9), numpy.empty(int(sys.argv[2]), numpy.complex64)
+with open(sys.argv[1], "rb", buffering=0) as file:
+    while size := file.readinto(piece.view(numpy.uint8)):
+        for record in detector.feed(piece[: size // piece.itemsize]):
+            print(json.dumps(record.to_dict()))
+"""
+
+
+def seconds_of(*arguments: object) -> float:
+    began = time.perf_counter()
+    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - began
+
+
+def compare(path: Path, seconds: float) -> None:
+    write_busy_air(path, Geometry(rate=RATE), round(seconds * RATE))
+    lines = {"classify": ("-m", "dronewatch", "classify", path, "--rate=20e6", "--freq=2.44e9")}
+    lines |= {f"feed, {size}": ("-c", FEED, path, size) for size in (1 << 12, 1 << 17, 1 << 22)}
+    runs = [{name: seconds_of(*line) for name, line in lines.items()} for _ in range(RUNS)]
+    for name in lines:
+        print(f"{seconds:g} s, {name}: {statistics.median(run[name] for run in runs):.2f} s")
+
+
+if __name__ == "__main__":
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    print(describe())
+    with tempfile.TemporaryDirectory() as folder:
+        for length in 0.2, 20:
+            compare(Path(folder, "air.cf32"), length)
