@@ -1,7 +1,7 @@
 """The Python API beside the command, on the same samples: python benchmarks/api.py
 
-Each is a whole process on one core, start-up included, and they take turns. `feed` reads the file
-in pieces of so many samples. Both print each record as JSON.
+Each is a whole process on one core, start-up included, and they take turns. `feed` gets the file
+as one mapped array, or read in pieces of so many samples. All print each record as JSON.
 """
 
 import os
@@ -20,11 +20,17 @@ RUNS, RATE = 7, 20e6
 FEED = """
 import json, sys, numpy
 from dronewatch import Detector
-detector, piece = Detector(rate=20e6, freq=2.44e9), numpy.empty(int(sys.argv[2]), numpy.complex64)
-with open(sys.argv[1], "rb", buffering=0) as file:
-    while size := file.readinto(piece.view(numpy.uint8)):
-        for record in detector.feed(piece[: size // piece.itemsize]):
-            print(json.dumps(record.to_dict()))
+detector, path, size = Detector(rate=20e6, freq=2.44e9), sys.argv[1], int(sys.argv[2])
+
+def pieces():
+    piece = numpy.empty(size, numpy.complex64)
+    with open(path, "rb") as file:
+        while count := file.readinto(piece.view(numpy.uint8)) // piece.itemsize:
+            yield piece[:count]
+
+for samples in pieces() if size else [numpy.memmap(path, numpy.complex64, "r")]:
+    for record in detector.feed(samples):
+        print(json.dumps(record.to_dict()))
 """
 
 
@@ -37,7 +43,7 @@ def seconds_of(*arguments: object) -> float:
 def compare(path: Path, seconds: float) -> None:
     write_busy_air(path, Geometry(rate=RATE), round(seconds * RATE))
     lines = {"classify": ("-m", "dronewatch", "classify", path, "--rate=20e6", "--freq=2.44e9")}
-    lines |= {f"feed, {size}": ("-c", FEED, path, size) for size in (1 << 12, 1 << 17, 1 << 22)}
+    lines |= {f"feed, {size or 'whole'}": ("-c", FEED, path, size) for size in (0, 1 << 17, 4096)}
     runs = [{name: seconds_of(*line) for name, line in lines.items()} for _ in range(RUNS)]
     for name in lines:
         print(f"{seconds:g} s, {name}: {statistics.median(run[name] for run in runs):.2f} s")

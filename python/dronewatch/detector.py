@@ -66,7 +66,6 @@ class Detector:
             self._load(folder)
         return self._model
 
-    @converting_os_errors()
     def feed(self, samples: np.ndarray) -> list[FrameRecord]:
         """The records of the frames that these finish. How a stream is cut changes no record.
 
@@ -104,6 +103,7 @@ class Detector:
         with converting_os_errors():
             yield from map(self._record, itertools.chain.from_iterable(files))
 
+    @converting_os_errors()
     def _record(self, frame: Frame) -> FrameRecord:
         record, unknowns, *_ = self.analyse(frame)
         if self.site:
