@@ -72,9 +72,9 @@ class Detector:
         Samples are complex, of shape (n,), or int16 pairs of I and Q, of shape (n, 2).
         """
         _check_samples(samples)
-        frames = self._stream().feed(np.ascontiguousarray(samples))
+        frames = self._stream().feed(samples)
         self._position += len(samples)
-        return list(map(self._record, frames))
+        return [self._record(frame) for frame in frames]
 
     @public
     def restart(self, freq: float | None = None, time: Seconds | None = None) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -22,7 +23,8 @@ def test_example_compiles_with_all_of_its_blocks(scripts, example):
     # grcc leaves out a block that it cannot find, and still succeeds.
     script = (scripts / f"{example.stem}.py").read_text(encoding="utf-8")
     for block in yaml.safe_load(example.read_text(encoding="utf-8"))["blocks"]:
-        assert f"self.{block['name']} = " in script
+        start = "def snipfcn_" if block["id"] == "snippet" else "self."
+        assert re.search(rf"{start}{block['name']}( = |\()", script)
 
 
 def test_simulated_names_both_links_and_writes_no_file(python, scripts, tmp_path):

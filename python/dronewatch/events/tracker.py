@@ -34,6 +34,8 @@ class Track:
     latest: Detection
     first_time: float
     last_time: float
+    # Over its latest frames, less the widest twentieth, where a stray may have joined it.
+    band: Band
     bands: deque[Band] = field(default_factory=lambda: deque(maxlen=100))
     evidence: float = 0.0  # 1 is enough
     fresh: float = 0.0  # the evidence since it last counted as heard
@@ -42,12 +44,6 @@ class Track:
     frames: int = 0
     id: int | None = None  # given when it is first reported
     reported_at: float = 0.0
-
-    @property
-    def band(self) -> Band:
-        """Over its latest frames, less the widest twentieth, where a stray may have joined it."""
-        lows, highs = map(sorted, zip(*self.bands, strict=True))
-        return Band(lows[len(lows) // 20], highs[-1 - len(highs) // 20])
 
     def takes(self, detection: Detection) -> bool:
         return (
@@ -70,6 +66,8 @@ class Track:
         self.frames += 1
         if self.id is None or max(weights) > 0:
             self.bands.append(_band(self.latest))
+            lows, highs = map(sorted, zip(*self.bands, strict=True))
+            self.band = Band(lows[len(lows) // 20], highs[-1 - len(highs) // 20])
         if self.id is None:
             self.last_time = time
         if self.fresh >= STILL_THERE:
@@ -77,7 +75,7 @@ class Track:
 
     def event(self, kind: EventKind, time: float) -> Event:
         assert self.id is not None
-        self.reported_at, band = time, self.band
+        self.reported_at = time
         return Event(
             event=kind,
             id=self.id,
@@ -86,8 +84,8 @@ class Track:
             time=time,
             first_time=self.first_time,
             last_time=self.last_time,
-            freq_low_hz=band.low,
-            freq_high_hz=band.high,
+            freq_low_hz=self.band.low,
+            freq_high_hz=self.band.high,
             snr_db=self.latest.snr_db or 0.0,
             frames=self.frames,
             live=self.first.live,
@@ -163,7 +161,7 @@ class Tracker:
         for track in self._tracks:
             if track.takes(detection):
                 return track
-        self._tracks.append(Track(record, detection, self._time, self._time))
+        self._tracks.append(Track(record, detection, self._time, self._time, _band(detection)))
         return self._tracks[-1]
 
     def _counts(self, detection: Detection) -> bool:

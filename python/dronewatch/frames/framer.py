@@ -64,8 +64,8 @@ class Framer:
 
     def feed(self, items: np.ndarray) -> Iterator[Frame]:
         """Complex samples, pairs of int16, or vectors of power."""
-        run, count = self.run, self.geometry.samples
         for levels in self._spectrogram.feed(items):
+            run, count = self.run, self.geometry.samples
             start, self._frame_start = self._frame_start, self._frame_start + count
             place = start, count, run.time_at(start), run.rate_hz, run.freq_hz
             yield Frame(Origin(run.source, len(levels), levels.shape[1], *place, self.live), levels)

@@ -19,7 +19,7 @@ class Spectrogram:
     """Turns a stream of samples into frames. How the stream is cut never changes a frame."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self.geometry = geometry
+        self.geometry, self._length = geometry, geometry.samples
         shape = (max(1, BATCH_SAMPLES // geometry.fft), geometry.fft)
         # A measured plan could differ from run to run, and with it the last bits of a frame.
         self._plan = pyfftw.FFTW(
@@ -46,13 +46,13 @@ class Spectrogram:
             items = np.ascontiguousarray(items, np.complex64).view(np.float32).reshape(-1, 2)
         while len(items):
             items = items[add(items) :]
-            if self.filled == self.geometry.samples:
+            if self.filled == self._length:
                 power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
                 yield levels_from_power(power, self.geometry.average)
 
     def _add_samples(self, pairs: np.ndarray) -> int:
         """Up to the frame's end. Returns how many that took."""
-        fft, average, frame = self.geometry.fft, self.geometry.average, self.geometry.samples
+        fft, average, frame = self.geometry.fft, self.geometry.average, self._length
         batch, first = len(self._batch) // 2, self.filled
         values: np.ndarray = pairs.reshape(-1)
         end = min(first + len(pairs), frame)
@@ -75,7 +75,7 @@ class Spectrogram:
                 f"The power vectors have {vectors.shape[1]} bins, but at this sample rate the"
                 f" model needs {fft}. Set the FFT to that size."
             )
-        vectors = vectors[: (self.geometry.samples - self.filled) // fft]
+        vectors = vectors[: (self._length - self.filled) // fft]
         if (vectors[0] < 0).any():
             raise DronewatchError(
                 "The power vectors hold negative numbers, so they are probably in dB. Give the"
