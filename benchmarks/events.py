@@ -82,9 +82,9 @@ def background() -> None:
     print("Before:", [one.label for one in appearances(air, before)])
     survey = Survey(MODEL)
     for heard in islice(air, round(learning / FRAME)):
-        survey.hear(analyse(heard.frame, MODEL))
+        survey.add(analyse(heard.frame, MODEL))
     with tempfile.TemporaryDirectory() as folder:
-        survey.add_to(site := Site.open_or_start(folder))
+        survey.publish_to(site := Site.open_or_start(folder))
         model = site.model()
     print("20 minutes after:", [one.label for one in appearances(air, after - 0.1, model)])
     heard = ({one.label for one in appearances(air, each, model)} for _ in visitors)
@@ -106,7 +106,7 @@ def scan() -> None:
         air = Air(transmitters, rate=wide, freq=centre, seed=int(rng.integers(1 << 32)))
         steps, tracker, named = Scan([PRESETS["2.4"]], RATE), Tracker(), False
         for _ in range(rng.integers(18)):
-            steps.hear(FrameRecord(None, 0, 0, time=0, freq_hz=steps.freq, detections=[]))
+            steps.update(FrameRecord(None, 0, 0, time=0, freq_hz=steps.freq, detections=[]))
         while not named and (time := air.position / wide) < LONGEST_SCAN:
             spectrum = fft.fft(air.read(5 * GEOMETRY.samples)[0])
             middle = round((steps.freq - centre) / RATE * GEOMETRY.samples)
@@ -114,7 +114,7 @@ def scan() -> None:
             framer = Framer(GEOMETRY, Run("scan", 0, time, RATE, steps.freq))
             record = analyse(next(framer.feed(fft.ifft(spectrum[bins]))), MODEL).record
             named = LINKS[link].family in {one.label for one in tracker.update(record)}
-            if steps.hear(record) and not named:
+            if steps.update(record) and not named:
                 air.read(round(RETUNE * wide))
         delays.append(air.position / wide if named else np.inf)
     median, most = np.quantile(delays, [0.5, 0.9], method="higher")

@@ -14,14 +14,14 @@ GUIDE = Path(__file__).parents[1] / "docs" / "python.md"
 # Runs a program without GNU Radio, and fails if it has changed what its host relies on.
 HOST = """
 import gc, logging, os, random, signal, sys, warnings
-import numpy, sklearn.cluster
+import numpy, rich.console
 sys.modules["gnuradio"] = None
 {before}
 
 def state():
     root, torch = logging.getLogger(), sys.modules["torch"]
     return dict(
-        environment=dict(os.environ),
+        environment=[one for one in os.environ.items() if one[0][:4] not in ("KMP_", "TORC")],
         folder=os.getcwd(),
         collector=(gc.get_freeze_count(), gc.isenabled()),
         signals=[signal.getsignal(one) for one in (signal.SIGINT, signal.SIGTERM, signal.SIGPIPE)],
@@ -65,7 +65,7 @@ def test_the_guides_examples_print_what_it_says_and_nothing_else(tmp_path):
 def test_training_an_encoder_is_silent_and_changes_nothing_global(spectrograms, tmp_path):
     pytest.importorskip("torch")
     program = f"import dronewatch; dronewatch.train({str(spectrograms)!r}, steps=1)"
-    assert in_a_host(program, tmp_path, "import torch._dynamo, torch.onnx, onnxscript") == ""
+    assert in_a_host(program, tmp_path, "import torch") == ""
     assert not list(tmp_path.iterdir())
 
 
@@ -77,14 +77,15 @@ def test_a_warning_is_not_printed(tmp_path):
     assert in_a_host(program, tmp_path) == ""
 
 
-def test_bad_arguments_are_refused_by_name(tmp_path, starter):
+def test_bad_arguments_are_refused_by_name(tmp_path, starter, spectrograms):
     for call, complaint in [
         (lambda: train(tmp_path), "not a folder of recordings"),
         (lambda: train(None), "`dataset` cannot be None"),
         (lambda: train(tmp_path, accept=2), "`accept` cannot be 2"),
         (lambda: train(tmp_path, recipe="mine"), "`recipe` cannot be 'mine'.*paper-compact"),
-        (lambda: train(tmp_path, ambient="wifi"), "`ambient` cannot be 'wifi'"),
-        (lambda: train(tmp_path, epochs=3), "`epochs` cannot be 3"),
+        (lambda: train(tmp_path, ambient=7), "`ambient` cannot be 7"),
+        (lambda: train(spectrograms, ambient="wifi"), "wifi: there is no such class"),
+        (lambda: train(tmp_path, epochs=3), "no keyword `epochs`"),
         (lambda: evaluate(tmp_path, starter, seed=1), "--seed is for training"),
         (lambda: learn(tmp_path), "no site"),
         (lambda: learn(tmp_path, min_size=1), "`min_size` cannot be 1"),

@@ -127,4 +127,4 @@ def test_a_site_pools_and_every_detector_of_it_follows(tmp_path, recording, star
         for detector in (pooling, following, fixed)
     ]
     assert named == [True, True, False]
-    assert following.model.provenance == ["Mine."]
+    assert following.model.provenance == ("Mine.",)

@@ -5,34 +5,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dronewatch.core.records import Detection, Event, FrameRecord
-    from dronewatch.detector import Detector
-    from dronewatch.discovery.learn import learn
-    from dronewatch.errors import DronewatchError
-    from dronewatch.evaluation.evaluate import evaluate
-    from dronewatch.events.tracker import Tracker
-    from dronewatch.recognition.gates.gaussian import GaussianGate
-    from dronewatch.recognition.gates.neighbour import NeighbourGate
-    from dronewatch.recognition.model import Model
-    from dronewatch.site import Site
-    from dronewatch.training.train import train
+    from dronewatch.core.records import Detection as Detection
+    from dronewatch.core.records import Event as Event
+    from dronewatch.core.records import FrameRecord as FrameRecord
+    from dronewatch.detector import Detector as Detector
+    from dronewatch.discovery.learn import learn as learn
+    from dronewatch.errors import DronewatchError as DronewatchError
+    from dronewatch.evaluation.evaluate import evaluate as evaluate
+    from dronewatch.events.tracker import Tracker as Tracker
+    from dronewatch.recognition.gates.gaussian import GaussianGate as GaussianGate
+    from dronewatch.recognition.gates.neighbour import NeighbourGate as NeighbourGate
+    from dronewatch.recognition.model import Model as Model
+    from dronewatch.site import Site as Site
+    from dronewatch.training.train import train as train
 
 __version__ = "0.2.0"
-__all__ = [
-    "Detection",
-    "Detector",
-    "DronewatchError",
-    "Event",
-    "FrameRecord",
-    "GaussianGate",
-    "Model",
-    "NeighbourGate",
-    "Site",
-    "Tracker",
-    "evaluate",
-    "learn",
-    "train",
-]
 # Imported on first use, so that --help is quick and `doctor` runs on a broken installation.
 _MODULES = {
     "Detection": "core.records",
@@ -49,6 +36,7 @@ _MODULES = {
     "learn": "discovery.learn",
     "train": "training.train",
 }
+__all__ = list(_MODULES)
 
 # Without it, Python would print the library's warnings in a program that has set up no logging.
 NULL_HANDLER = logging.NullHandler()

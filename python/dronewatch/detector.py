@@ -58,6 +58,8 @@ class Detector:
             self._load(model_folder(self._followed or chosen))
         self._framer: Framer | None = None
         self._position = 0  # of the next sample
+        if rate:
+            self._model.geometry.at(rate)
 
     @property
     def model(self) -> Model:
@@ -92,11 +94,13 @@ class Detector:
         self, source: Path | str, format: str | None = None, channel: int | None = None
     ) -> Iterator[FrameRecord]:
         """Of a recording, a .npy spectrogram or a folder, which is checked now and read lazily."""
+        if source == "":
+            raise DronewatchError("The source has no name. Name a file or a folder.")
         hints = replace(self._hints, format=format, channel=channel)
         return self._records(read_all([str(source)], self._model.geometry, hints))
 
     def analyse(self, frame: Frame) -> Analysis:
-        """It pools nothing."""
+        """For the blocks and commands, which make their own frames and pool for themselves."""
         return pipeline.analyse(frame, self.model)
 
     def _records(self, files: list[Iterator[Frame]]) -> Iterator[FrameRecord]:

@@ -29,4 +29,4 @@ def test_the_librarys_keywords_are_the_commands_options(module):
     )
     if "options" in keywords:
         keywords = keywords - {"options"} | set(Options.__annotations__)
-    assert options - {"context", *evaluate.OF_THE_OUTPUT} == keywords
+    assert options - {"context", *evaluate.PRINTING_OPTIONS} == keywords

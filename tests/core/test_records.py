@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from dronewatch import Detection, DronewatchError, Event, FrameRecord
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
-BOXES = st.lists(st.lists(st.integers(0, 4096), min_size=4, max_size=4))
-DETECTIONS = st.builds(Detection, st.none() | st.text(), *[NUMBERS] * 5, BOXES)
+BOXES = st.lists(st.lists(st.integers(0, 4096), min_size=4, max_size=4), min_size=1)
+DETECTIONS = st.builds(
+    Detection, st.none() | st.text(), NUMBERS, st.floats(1, 10), *[NUMBERS] * 3, BOXES
+)
 RECORDS = st.builds(
     FrameRecord, time=st.none() | NUMBERS, detections=st.lists(DETECTIONS, max_size=3)
 )
@@ -20,6 +22,7 @@ EVENTS = st.builds(Event, **{one.name: NUMBERS for one in fields(Event) if one.t
 @given(RECORDS | EVENTS | DETECTIONS)
 def test_a_record_comes_back_from_its_json_even_with_a_later_key(record):
     assert type(record).from_dict(json.loads(json.dumps(record.to_dict())) | {"later": 1}) == record
+    assert record in {record}
     with pytest.raises(FrozenInstanceError):
         record.label = "other"
 

@@ -17,7 +17,7 @@ def enrolled(tmp_path, frames):
 
 
 def test_added_classes_are_there_to_review_with_their_sightings(enrolled):
-    found = entries.discovered(enrolled, enrolled.model())
+    found = entries.listed_classes(enrolled, enrolled.model())
     assert [(one.label, one.kind) for one in found] == [("mine-2", "unreviewed"), ("mine", "drone")]
     assert [[link.id for link in one.links] for one in found] == [["added-2"], ["added-1"]]
     assert all(len({sighting["frame"] for sighting in one.heard}) >= 5 for one in found)
@@ -25,7 +25,7 @@ def test_added_classes_are_there_to_review_with_their_sightings(enrolled):
 
 def test_one_that_the_first_release_added_is_there_too(enrolled):
     model = editing.relabelled(enrolled.model(), -1, ids=())
-    assert entries.discovered(enrolled, model)[0].label == "mine-2"
+    assert entries.listed_classes(enrolled, model)[0].label == "mine-2"
 
 
 def test_adding_changes_nothing_about_discovery(enrolled, unknowns, frames):

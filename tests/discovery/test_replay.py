@@ -105,4 +105,4 @@ def test_a_name_given_meanwhile_is_not_lost(learned, monkeypatch):
 
     monkeypatch.setattr(replay, "attempt", attempt)
     replay.tune(learned, Budget())
-    assert (learned.model().classes[NEW].label, learned.model().provenance) == ("mine", ["Tuned."])
+    assert (learned.model().classes[NEW].label, learned.model().provenance) == ("mine", ("Tuned.",))

@@ -14,7 +14,7 @@ from dronewatch.evaluation.splits import split_by_lists, split_dataset
 from dronewatch.recordings import Hints
 
 
-def marked(holds, answers, score=0.5):
+def result(holds, answers, score=0.5):
     """One letter for each link. x is a stranger, and ? an unknown."""
     holds, named = frozenset(holds), frozenset(answers) - {"?"}
     return FrameResult(
@@ -33,12 +33,12 @@ def marked(holds, answers, score=0.5):
     ],
 )
 def test_what_counts_as_right(holds, right, wrong):
-    assert [answers for answers in right + wrong if marked(holds, answers).right] == right
+    assert [answers for answers in right + wrong if result(holds, answers).right] == right
 
 
 def test_the_figures():
-    known = [marked("a", answers) for answers in ("a", "a", "b", "?", "")]
-    figures = summarise([*known, marked("x", "?"), marked("x", "a"), marked("", "")])
+    known = [result("a", answers) for answers in ("a", "a", "b", "?", "")]
+    figures = summarise([*known, result("x", "?"), result("x", "a"), result("", "")])
     assert (figures.tkr, figures.known_right, figures.tur) == (0.6, 0.4, 0.5)
     assert (figures.kp, figures.background_quiet) == (0.5, 1)
     first = figures.classes[0]
@@ -53,9 +53,9 @@ SCORES = st.lists(st.sampled_from([0.2, 0.9, 1.0, 3.0, math.inf]), min_size=1)
 
 @given(SCORES, SCORES)
 def test_auroc_is_scikit_learns(known, unknown):
-    marks = [marked("a", "", one) for one in known] + [marked("x", "", one) for one in unknown]
-    truth, scores = [bool(one.strangers) for one in marks], [min(one.score, 9) for one in marks]
-    assert summarise(marks).auroc == pytest.approx(roc_auc_score(truth, scores))
+    results = [result("a", "", one) for one in known] + [result("x", "", one) for one in unknown]
+    truth, scores = [bool(one.strangers) for one in results], [min(one.score, 9) for one in results]
+    assert summarise(results).auroc == pytest.approx(roc_auc_score(truth, scores))
 
 
 def make_files(root, *names):

@@ -22,7 +22,7 @@ def stays(reaches, heard_at):
     freq = scan.freq
     for frame in range(150):
         visits.append(freq)
-        asked = scan.hear(
+        asked = scan.update(
             FrameRecord(
                 None, 0, 0, time=frame / 20, freq_hz=freq, detections=[1] * (freq == heard_at)
             )

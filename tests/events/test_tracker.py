@@ -73,7 +73,7 @@ def test_a_link_stays_one_event_while_the_radio_scans_elsewhere():
 def test_ignored_bands_and_faint_links_raise_nothing():
     assert play(2, lambda _: True, tracker=Tracker(ignore=[(-5, 8), (8, 14)])) == []
     assert play(2, lambda _: True, tracker=Tracker(min_snr=10)) == []
-    assert play(2, lambda _: True, tracker=Tracker(ignore=[(0, 3)], min_snr=9))
+    assert play(2, lambda _: True, tracker=Tracker(ignore=(0, 3), min_snr=9))
 
 
 def test_strays_do_not_hide_the_next_unknown_link_behind_the_last():

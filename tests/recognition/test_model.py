@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 from dataclasses import replace
 
@@ -50,6 +51,13 @@ def test_a_saved_model_is_the_same_model(starter, tmp_path):
     loaded = Model.load(tmp_path / "saved")
     assert loaded == starter != replace(starter, gate=starter.gate.with_thresholds([1] * 19, 1))
     assert [path.name for path in tmp_path.iterdir()] == ["saved"]
+
+
+def test_a_model_that_has_run_can_go_to_another_process_but_cannot_be_changed(starter, frames):
+    (frame,) = frames(1, "syma_x")
+    record = analyse(frame, starter).record
+    assert analyse(frame, pickle.loads(pickle.dumps(starter))).record == record
+    assert all(isinstance(part, tuple) for part in (starter.classes, starter.memory[0]))
 
 
 @pytest.mark.parametrize("name", [MANIFEST, *FILES])

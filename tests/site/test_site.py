@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition import editing
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.site import Site, folder, pool
-from dronewatch.site.folder import DATABASE
 
 
 def test_a_new_link_is_learned_and_leaves_the_pool(site, heard, starter, names):
@@ -132,7 +132,7 @@ def test_models_survive_the_loss_of_the_database(site, tmp_path):
     copy = shutil.copytree(site.folder, tmp_path / "copy", ignore=shutil.ignore_patterns("site.*"))
     with pytest.raises(DronewatchError, match="has models but no"):
         Site.open_or_start(copy)
-    (copy / DATABASE).write_bytes(b"damaged" * 1000)
+    (copy / SITE_DATABASE).write_bytes(b"damaged" * 1000)
     with pytest.raises(DronewatchError, match="start a new site"):
         Site(copy)
     assert Model.load(copy / "models" / "1").classes
@@ -140,10 +140,17 @@ def test_models_survive_the_loss_of_the_database(site, tmp_path):
 
 @pytest.mark.parametrize(("version", "remedy"), [(1, "Start a new site"), (99, "Upgrade")])
 def test_another_format_is_refused(site, version, remedy):
-    database = sqlite3.connect(site.folder / DATABASE)
+    database = sqlite3.connect(site.folder / SITE_DATABASE)
     database.execute(f"PRAGMA user_version = {version}").connection.close()
     with pytest.raises(DronewatchError, match=f"format {version}.*{remedy}"):
         Site(site.folder)
+
+
+def test_a_published_version_cannot_be_saved_over(learned, starter):
+    with pytest.raises(DronewatchError, match="never changes"):
+        starter.save(learned.current, replace=True)
+    with pytest.raises(DronewatchError, match="is a site"):
+        Model.load(learned.folder)
 
 
 def test_each_edit_is_a_version(learned):

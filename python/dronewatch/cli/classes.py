@@ -119,7 +119,7 @@ def background(
     if names_a_radio(inputs):
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         seconds = duration or BACKGROUND_SECONDS
-        graph, _ = tuning.monitor(geometry, seconds, model=str(folder), on_analysis=survey.hear)
+        graph, _ = tuning.monitor(geometry, seconds, model=str(folder), on_analysis=survey.add)
         site = Site.open_or_start(context.obj, model)
         graph.show_status()
         if code := graph.run():
@@ -131,7 +131,7 @@ def background(
         frames = itertools.chain(*read_all(inputs, geometry, hints))
         site = Site.open_or_start(context.obj, model)
         for frame in first_seconds(frames, duration):
-            survey.hear(detector.analyse(frame))
+            survey.add(detector.analyse(frame))
     if not survey.frames:
         raise DronewatchError("The input was shorter than a frame. Give a few minutes of signal.")
-    survey.add_to(site)
+    survey.publish_to(site)

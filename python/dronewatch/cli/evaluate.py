@@ -11,7 +11,7 @@ from dronewatch.cli import options
 from dronewatch.core.defaults import ACCEPT, RecipeName
 from dronewatch.errors import DronewatchError
 
-OF_THE_OUTPUT = "report", "as_json"
+PRINTING_OPTIONS = "report", "as_json"
 
 
 def evaluate(
@@ -58,7 +58,7 @@ def evaluate(
 
     if report:
         _check_report(report, force)
-    keywords = {key: value for key, value in context.params.items() if key not in OF_THE_OUTPUT}
+    keywords = {key: value for key, value in context.params.items() if key not in PRINTING_OPTIONS}
     figures = dronewatch.evaluate(**keywords)
     if as_json := as_json or not sys.stdout.isatty():
         print(figures.model_dump_json(), flush=True)

@@ -71,7 +71,7 @@ def open_outputs(given: Mapping[str, str | None]) -> list[Any]:
         for one, needed in needs:
             if given[one.name] is not None and given[needed.name] is None:
                 names = (f"--{name.replace('_', '-')}" for name in (one.name, needed.name))
-                raise DronewatchError(" needs ".join(names) + ". Give both or neither.")
+                raise DronewatchError(" needs ".join(names) + ". Add that, or leave this out.")
         if given[first.name] is not None:
             outputs.append(
                 resolve_name(maker)(*(given[one.name] or "" for one in (first, *others)))

@@ -77,7 +77,7 @@ def watch(
     from dronewatch.site.folder import starting_model
 
     check_duration(duration)
-    sinks = [("events", OutboxSink(one)) for one in open_outputs(output_settings)]
+    sinks = [("events", OutboxSink(one, expected="")) for one in open_outputs(output_settings)]
     hints = Hints(rate, freq, format, channel)
     geometry = read_manifest(starting_model(model, site)).geometry
     frames_to_stdout = frames is not None and _is_stdout(frames)

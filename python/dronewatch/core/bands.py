@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dronewatch.errors import DronewatchError
 
@@ -15,6 +15,9 @@ class Band(NamedTuple):
     def overlap(self, other: "Band") -> float:
         return min(self.high, other.high) - max(self.low, other.low)
 
+
+# Text, a pair of edges in Hz, or a list of those.
+Bands = str | tuple[float, float] | Sequence[str | tuple[float, float]]
 
 PRESETS = {
     "433": Band(433.05e6, 434.79e6),
@@ -32,10 +35,10 @@ def parse_bands(text: str) -> list[Band]:
     return [_band(part.strip()) for part in text.split(",") if part.strip()]
 
 
-def as_bands(bands: str | Sequence[str | tuple[float, float]]) -> list[Band]:
-    """From text, or from a list of texts and of pairs of edges in Hz."""
-    found = []
-    for one in [bands] if isinstance(bands, str) else bands:
+def as_bands(bands: Bands) -> list[Band]:
+    given: Any = bands
+    is_one, found = isinstance(bands, str) or any(isinstance(edge, float) for edge in bands), []
+    for one in [given] if is_one else given:
         if not isinstance(one, str) and not one[0] < one[1]:
             raise DronewatchError(f"The band {one} is empty. Give its low edge first.")
         found += parse_bands(one) if isinstance(one, str) else [Band(*one)]

@@ -1,4 +1,4 @@
-"""Where the files that come with the package are."""
+"""Where the package's own files are, and what marks a site."""
 
 from pathlib import Path
 
@@ -8,3 +8,6 @@ _SHARE = Path(__file__).parents[1] / "share"
 MODELS = (_SHARE / "models").resolve()
 GRC_BLOCKS = (_SHARE / "grc").resolve()
 EXAMPLES = (_SHARE / "examples").resolve()
+
+# A folder that holds this file is a site.
+SITE_DATABASE = "site.sqlite"

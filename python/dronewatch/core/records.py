@@ -2,7 +2,7 @@
 
 import functools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Protocol, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -107,18 +107,21 @@ class Detection(Record):
 
     label: str | None  # None for an unknown
     score: float  # below 1 is accepted
-    margin: float
+    margin: Annotated[float, Field(ge=1)]
     freq_low_hz: float | None
     freq_high_hz: float | None
     snr_db: float | None
-    boxes: Boxes
+    boxes: Annotated[Boxes, Field(min_length=1)] = field(hash=False)
+
+    def to_dict(self) -> Json:
+        return vars(self) | {"boxes": list(map(list, self.boxes))}
 
 
 @dataclass(frozen=True, kw_only=True)
 class FrameRecord(Origin):
     """What was heard in one frame, strongest first. Ambient traffic is left out."""
 
-    detections: list[Detection]
+    detections: list[Detection] = field(hash=False)
 
     def to_dict(self) -> Json:
         return vars(self) | {"detections": [one.to_dict() for one in self.detections]}

@@ -2,10 +2,10 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, ParamSpec, TypeVar, get_args
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from dronewatch.errors import DronewatchError, converting_os_errors
 
@@ -14,6 +14,10 @@ Result = TypeVar("Result")
 
 Share = Annotated[float, Field(ge=0.5, le=0.999)]
 Seed = Annotated[int, Field(ge=0, le=2**32)]
+Names = Annotated[
+    Sequence[str] | None,
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+]
 AtLeastTwo = Annotated[int, Field(ge=2)]
 
 
@@ -40,6 +44,8 @@ def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
             except ValidationError as error:
                 fault = error.errors()[0]  # of a union, the first type is the usual one
                 culprit = next(iter(kwargs.keys() & fault["loc"][:1]), name)
+                if fault["type"] == "extra_forbidden":
+                    raise DronewatchError(f"There is no keyword `{culprit}`.") from None
                 shown = repr(kwargs.get(str(culprit), value))[:80]
                 raise DronewatchError(f"`{culprit}` cannot be {shown}. {fault['msg']}.") from None
         with converting_os_errors():

@@ -31,7 +31,7 @@ class Survey:
         self._named = Counter[str]()
         self.frames = 0
 
-    def hear(self, analysis: Analysis) -> None:
+    def add(self, analysis: Analysis) -> None:
         """Of one frame."""
         self.frames += 1
         views, embeddings = analysis.emitters.views, analysis.embeddings
@@ -45,7 +45,7 @@ class Survey:
         if len(self._views) > 2 * MOST:
             self._thin()
 
-    def add_to(self, site: Site) -> None:
+    def publish_to(self, site: Site) -> None:
         for label, count in self._named.most_common():
             if count >= OFTEN:
                 log.warning(

@@ -1,12 +1,11 @@
 """Measure a model, or a recipe, on labelled recordings."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from typing_extensions import Unpack
 
 from dronewatch.core.defaults import ACCEPT, BACKGROUND, RecipeName
-from dronewatch.core.validation import public
+from dronewatch.core.validation import Names, public
 from dronewatch.errors import DronewatchError
 from dronewatch.evaluation import splits
 from dronewatch.evaluation.metrics import Figures, summarise
@@ -27,7 +26,7 @@ def evaluate(
     dataset: Path | str,
     model: ModelSource = None,
     *,
-    unknown: Sequence[str] | None = None,
+    unknown: Names = None,
     lists: Path | str | None = None,
     out: Path | str | None = None,
     **options: Unpack[Options],

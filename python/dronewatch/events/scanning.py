@@ -52,7 +52,7 @@ class Scan:
         self._frames = self._quiet = 0
         self._refused: set[float] = set()
 
-    def hear(self, record: FrameRecord) -> float | None:
+    def update(self, record: FrameRecord) -> float | None:
         """The frequency to tune to, if it is time."""
         time = record.time or 0.0
         if abs((record.freq_hz or 0) - self.freq) <= self._tolerance:

@@ -3,13 +3,12 @@
 import itertools
 import math
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Field
 
-from dronewatch.core.bands import Band, as_bands
+from dronewatch.core.bands import Band, Bands, as_bands
 from dronewatch.core.records import Detection, Event, EventKind, FrameRecord, is_cut
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
@@ -57,7 +56,7 @@ class Track:
         self.unheard += seconds
         self.silence += silent
 
-    def hear(self, time: float, columns: int, detections: list[Detection]) -> None:
+    def add(self, time: float, columns: int, detections: list[Detection]) -> None:
         before = self.latest if self.frames else None
         weights = [_weight(one, before, columns) for one in detections]
         self.latest = detections[weights.index(max(weights))]
@@ -103,7 +102,7 @@ class Tracker:
     def __init__(
         self,
         gone_after: Annotated[float, Field(ge=0)] = GONE_AFTER,
-        ignore: str | Sequence[str | tuple[float, float]] = (),
+        ignore: Bands = (),
         min_snr: float = 0,
     ) -> None:
         self._gone_after, self._ignore, self._min_snr = gone_after, as_bands(ignore), min_snr
@@ -139,7 +138,7 @@ class Tracker:
         for label in dict.fromkeys(one.label for one in detections):
             alike = [one for one in detections if one.label == label]
             track = self._track_for(alike[0], record)
-            track.hear(time, record.columns, alike)
+            track.add(time, record.columns, alike)
             if track.id is None and track.evidence >= 1:
                 events.append(self._announce(track))
             elif track.id is not None and time - track.reported_at >= UPDATE_EVERY:

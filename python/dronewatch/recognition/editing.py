@@ -63,7 +63,7 @@ def extended(model: Model, number: int, embeddings: Embeddings, views: Sequence[
     """With more examples of a class. One that is full thins what it has most of."""
     if not model.gate.keeps_examples:
         raise DronewatchError(
-            "The paper's recipe has one Gaussian for each class, so a class cannot grow. Train"
+            f"The recipe {model.recipe.name.value} keeps no examples, so a class cannot grow. Train"
             " again with all of its recordings, or use the default recipe."
         )
     examples = np.concatenate([model.gate.examples_of(number), embeddings])
@@ -84,9 +84,9 @@ def removed(model: Model, number: int) -> Model:
         raise DronewatchError("A model needs one class, and this is its last. Add another first.")
     return replace(
         model,
-        classes=model.classes[:number] + model.classes[number + 1 :],
+        classes=[*model.classes[:number], *model.classes[number + 1 :]],
         gate=model.gate.without_class(number),
-        memory=model.memory[:number] + model.memory[number + 1 :],
+        memory=[*model.memory[:number], *model.memory[number + 1 :]],
     )
 
 

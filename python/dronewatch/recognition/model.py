@@ -1,9 +1,9 @@
-"""A model: two networks, a gate and its classes. Nothing in it is pickled."""
+"""A model: two networks, a gate and its classes. Its files hold nothing pickled."""
 
 import functools
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
@@ -25,19 +25,30 @@ from dronewatch.separation.views import View, inflate
 STARTER = MODELS / "starter"
 
 # Some views of each class, deflated, for replay when the encoder is fine-tuned.
-Memory = list[list[bytes]]
+Memory = Sequence[Sequence[bytes]]
 
 
 @dataclass(frozen=True)
 class Model:
     recipe: Recipe = field(repr=False)
     geometry: Geometry
-    classes: list[LinkClass]
+    classes: Sequence[LinkClass]
     networks: Networks = field(repr=False)
     gate: Gate = field(repr=False)
     memory: Memory = field(repr=False)
-    provenance: list[str]
+    provenance: Sequence[str]
     training: Training = field(default_factory=Training, repr=False)
+
+    def __post_init__(self) -> None:
+        # Detectors share a model, so no part of it may be changed in place.
+        memory = tuple(map(tuple, self.memory))
+        vars(self).update(
+            classes=tuple(self.classes), memory=memory, provenance=tuple(self.provenance)
+        )
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """For copies and worker processes, without the separator's running network."""
+        return Model, tuple(getattr(self, one.name) for one in fields(self))
 
     @functools.cached_property
     def separator(self) -> Separator:
@@ -93,8 +104,8 @@ class Model:
             format_version=storage.FORMAT_VERSION,
             recipe=self.recipe.name,
             geometry=self.geometry,
-            classes=self.classes,
-            provenance=self.provenance,
+            classes=list(self.classes),
+            provenance=list(self.provenance),
             training=self.training,
             sha256={name: storage.checksum(data) for name, data in files.items()},
         )

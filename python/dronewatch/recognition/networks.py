@@ -22,6 +22,9 @@ class Networks:
     weights: bytes  # an .npz of the encoder's PyTorch state, for training to go on from
     provider: str = field(default=CPU, compare=False)  # where onnxruntime runs them
 
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Networks, (self.grouper, self.encoder, self.weights, self.provider)
+
     @functools.cached_property
     def encoder_id(self) -> int:
         """Embeddings of two encoders must never be compared."""

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from dronewatch.core.arrays import pack, unpack
 from dronewatch.core.formats import pending_migrations
+from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Manifest, Versioned
@@ -60,6 +61,9 @@ def read_folder(folder: Path) -> tuple[Manifest, Files]:
 
 def write_folder(folder: Path, files: Files, replace: bool) -> None:
     """The folder appears whole or not at all. `replace` swaps a model's files for these."""
+    check_not_a_version(folder)
+    if not replace and folder.is_dir() and any(folder.iterdir()):
+        raise DronewatchError(f"{folder} is not empty. Name another, or add replace=True.")
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
     swap = replace and folder.exists()
@@ -83,6 +87,11 @@ def write_folder(folder: Path, files: Files, replace: bool) -> None:
     _flush_folder(beside)
 
 
+def check_not_a_version(folder: Path) -> None:
+    if folder.exists() and (folder.resolve().parent.parent / SITE_DATABASE).exists():
+        raise DronewatchError(f"{folder} is a site's version, which never changes. Name another.")
+
+
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -95,6 +104,8 @@ def damaged(path: Path, cause: str) -> DronewatchError:
 
 
 def _manifest_bytes(folder: Path) -> bytes:
+    if (folder / SITE_DATABASE).exists():
+        raise DronewatchError(f"{folder} is a site. Its model is `Site(folder).model()`.")
     if not (path := folder / MANIFEST).is_file():
         raise DronewatchError(
             f"There is no model at {folder}: {path} is missing. Give a model's or a site's folder,"

@@ -6,7 +6,7 @@ from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly, squared_d
 from dronewatch.recognition.gates.base import Gate
 
 # A kind of emitter is thinned, on average, no further than this while others can go instead.
-CROWD = 60
+DENSE = 60
 SAMPLE, BATCH = 2000, 2000
 
 
@@ -17,12 +17,12 @@ def thin_by_density(embeddings: Embeddings, limit: int, gate: Gate) -> Numbers:
     """
     if len(embeddings) <= limit:
         return np.arange(len(embeddings))
-    pressure = _lookalikes(embeddings, gate) * np.random.default_rng(0).random(len(embeddings))
+    density = _neighbour_counts(embeddings, gate) * np.random.default_rng(0).random(len(embeddings))
     age = np.linspace(1, 0, len(embeddings))
-    return np.sort(np.argsort(np.where(pressure > CROWD, pressure, age))[:limit])
+    return np.sort(np.argsort(np.where(density > DENSE, density, age))[:limit])
 
 
-def _lookalikes(embeddings: Embeddings, gate: Gate) -> np.ndarray:
+def _neighbour_counts(embeddings: Embeddings, gate: Gate) -> np.ndarray:
     """About how many lie near each, going by the spread of the model's own examples."""
     sample, reach = (
         sample_evenly(embeddings, SAMPLE),

@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from filelock import FileLock, Timeout
 from pydantic import InstanceOf
 
+from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError, converting_os_errors
 from dronewatch.recognition import editing
@@ -28,7 +29,7 @@ from dronewatch.site.pool import Pool
 
 log = logging.getLogger(__name__)
 
-DATABASE, VERSIONS = "site.sqlite", "models"
+VERSIONS = "models"
 LOCK, TUNING_LOCK = "learner.lock", "tuner.lock"
 KEPT_VERSIONS = 20  # the newest, besides the first
 KEPT_HISTORY = 2000
@@ -49,9 +50,9 @@ class Site:
         if not is_site(self.folder):
             raise DronewatchError(
                 f"There is no site at {folder}. `dronewatch watch` and `dronewatch classify` start"
-                " one when they are given --site."
+                " one when they are given --site, and so does `Detector(site=)`."
             )
-        self._db = Database(self.folder / DATABASE)
+        self._db = Database(self.folder / SITE_DATABASE)
         self.pool, self.discoveries = Pool(self._db), Discoveries(self._db)
         self._version = 0
         self._loaded: tuple[int, Model] | None = None
@@ -209,7 +210,7 @@ ModelSource = ModelPath | InstanceOf[Model]
 
 
 def is_site(folder: Path) -> bool:
-    return (folder / DATABASE).exists()
+    return (folder / SITE_DATABASE).exists()
 
 
 def site_named(model: ModelPath) -> Site | None:
@@ -234,8 +235,8 @@ def load_model(model: ModelSource) -> Model:
 
 def _start(folder: Path, model: Model) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    first, draft = folder / VERSIONS / "1", folder / f"{DATABASE}.unfinished"
-    ours = (LOCK, TUNING_LOCK, VERSIONS, DATABASE, "lost+found", ".")
+    first, draft = folder / VERSIONS / "1", folder / f"{SITE_DATABASE}.unfinished"
+    ours = (LOCK, TUNING_LOCK, VERSIONS, SITE_DATABASE, "lost+found", ".")
     if strangers := [path.name for path in folder.iterdir() if not path.name.startswith(ours)]:
         raise DronewatchError(
             f"{folder} is not a site, and already holds {min(strangers)}. Name a new or empty"
@@ -246,11 +247,11 @@ def _start(folder: Path, model: Model) -> None:
             return
         if not draft.exists() and any(first.parent.glob("*")):
             raise DronewatchError(
-                f"{folder} has models but no {DATABASE}. Restore that file, or start a new site"
-                f" from the newest model in {first.parent}."
+                f"{folder} has models but no {SITE_DATABASE}. Restore that file, or start a new"
+                f" site from the newest model in {first.parent}."
             )
         draft.write_bytes(b"")
         shutil.rmtree(first, ignore_errors=True)
         model.save(first)
         create(draft, (time.time(), f"Started with {len(model.classes)} classes."))
-        draft.rename(folder / DATABASE)
+        draft.rename(folder / SITE_DATABASE)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dronewatch.core.defaults import BACKGROUND
+from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.records import Origin, as_text
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import find_inputs, is_spectrogram
 from dronewatch.recognition.storage import MANIFEST
 from dronewatch.recordings import Annotation, Hints, open_recording
 from dronewatch.separation.base import Emitters
-from dronewatch.site.folder import DATABASE
 from dronewatch.training.cache import CACHE_FOLDER
 
 # An annotation with this label keeps every frame that it touches out of training.
@@ -108,7 +108,7 @@ def _find_files(dataset: Path) -> list[Path]:
         )
     used = {path.relative_to(dataset).parts[0] for path in paths}
     for folder in sorted(dataset.iterdir()):
-        ours = any((folder / name).exists() for name in (MANIFEST, CACHE_FOLDER, DATABASE))
+        ours = any((folder / name).exists() for name in (MANIFEST, CACHE_FOLDER, SITE_DATABASE))
         passed_over = ours or folder.name in used or folder.name.startswith((".", "__"))
         if folder.is_dir() and not passed_over:
             raise DronewatchError(f"{folder} holds no recordings. Add some, or remove the folder.")

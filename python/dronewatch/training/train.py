@@ -14,14 +14,13 @@ from typing_extensions import TypedDict, Unpack
 from dronewatch.core.defaults import BACKGROUND, RecipeName
 from dronewatch.core.progress import shown
 from dronewatch.core.records import as_text
-from dronewatch.core.validation import Seed, Share, public
+from dronewatch.core.validation import Names, Seed, Share, public
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Training
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.recipes import RECIPES
-from dronewatch.recognition.storage import read_manifest
+from dronewatch.recognition.storage import check_not_a_version, read_manifest
 from dronewatch.recordings import Hints
-from dronewatch.site.folder import is_site
 from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import CACHE_FOLDER, open_cache
 from dronewatch.training.dataset import clips_for, digest, fingerprint, open_clips
@@ -42,7 +41,7 @@ log = logging.getLogger(__name__)
 class Options(TypedDict, total=False):
     """The options of `dronewatch train`, as keywords."""
 
-    ambient: Sequence[str] | None
+    ambient: Names
     force: bool
     recipe: Annotated[str, GetPydanticSchema(lambda _, schema_of: schema_of(RecipeName))]
     accept: Share
@@ -74,10 +73,7 @@ def check_out(out: Path, force: bool) -> None:
         return
     if out.exists() and not (out / "gate.npz").is_file():
         raise DronewatchError(f"{out} exists and is not a model. Give --out a new or empty folder.")
-    if out.exists() and is_site(out.resolve().parent.parent):
-        raise DronewatchError(
-            f"{out} is a site's version, which never changes. Choose another --out."
-        )
+    check_not_a_version(out)
     if out.exists() and not force:
         raise DronewatchError(f"{out} already holds a model. Add --force to replace it.")
 

@@ -17,7 +17,7 @@ class Analyser(AnalysisSender):
         self._detector, self._geometry = detector, detector.model.geometry
         self._on_analysis = on_analysis
 
-    def hear(self, packet: Packet) -> None:
+    def handle(self, packet: Packet) -> None:
         analysis = self._detector.analyse(frame_in(packet, self._geometry))
         if self._on_analysis:
             self._on_analysis(analysis)

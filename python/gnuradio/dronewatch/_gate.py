@@ -22,10 +22,10 @@ class AnalysisSender(Block):
         super().__init__([in_type])
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
-        self._reader = PacketReader(self, sender, self.hear)
+        self._reader = PacketReader(self, sender, self.handle)
         self._live = False
 
-    def hear(self, packet: Packet) -> None:
+    def handle(self, packet: Packet) -> None:
         raise NotImplementedError
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
@@ -58,7 +58,7 @@ class gate(AnalysisSender):
         super().__init__(np.uint8, "encoder")
         self._load = functools.lru_cache(maxsize=1)(shared_model)
 
-    def hear(self, packet: Packet) -> None:
+    def handle(self, packet: Packet) -> None:
         *arrays, embeddings = unpack(packet.items, len(Emitters._fields) + 1, "encoder")
         header = from_pmt(packet.header)
         model = self._load(header.pop("model"))

@@ -26,6 +26,8 @@ class OutboxSink(MessageBlock):
         try:
             item = self._output.encode(record := record_from_pmt(message))
         except (KeyError, TypeError, ValueError) as error:
+            if not self._expected:  # a command wired it, so the fault is the output's own
+                raise
             raise self.malformed(message) from error
         self.send(item, bool(record.get("live")))
 

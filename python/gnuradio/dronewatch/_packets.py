@@ -102,10 +102,10 @@ class PacketWriter(Block):
 
 
 class PacketReader:
-    """Gathers a block's input into packets, however the scheduler cuts it, for `hear`."""
+    """Gathers a block's input into packets, however the scheduler cuts it, for `handle`."""
 
-    def __init__(self, block: Block, sender: str, hear: Callable[[Packet], None]) -> None:
-        self._sender, self._block, self._hear = sender, block, hear
+    def __init__(self, block: Block, sender: str, handle: Callable[[Packet], None]) -> None:
+        self._sender, self._block, self._handle = sender, block, handle
         self._packet: Packet | None = None
         self._filled = 0
 
@@ -126,4 +126,4 @@ class PacketReader:
         block.consume(0, count)
         if self._filled == len(packet.items):
             self._packet = None
-            block.after_work(partial(self._hear, packet))
+            block.after_work(partial(self._handle, packet))

@@ -32,7 +32,7 @@ class scanner(MessageBlock):
 
     def receive(self, message: Any) -> None:
         try:
-            freq = self.scan.hear(FrameRecord.from_dict(record_from_pmt(message)))
+            freq = self.scan.update(FrameRecord.from_dict(record_from_pmt(message)))
         except (KeyError, TypeError, ValueError) as error:
             raise self.malformed(message) from error
         if freq is not None:

@@ -56,7 +56,7 @@ def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
 
     accepted: list[Cluster] = []
     parts = (part for group in groups(SPAN) for part in _parts(group, pool, points))
-    for new in filter(None, (_judged(one, pool, points, model, min_size) for one in parts)):
+    for new in filter(None, (_as_cluster(one, pool, points, model, min_size) for one in parts)):
         for place, larger in enumerate(accepted):
             if _is_piece(new.members, larger.members, pool, points):
                 accepted[place] = larger._replace(members=np.union1d(larger.members, new.members))
@@ -94,7 +94,7 @@ def _parts(members: Numbers, pool: Pooled, points: Embeddings) -> list[Numbers]:
     return [members]
 
 
-def _judged(
+def _as_cluster(
     members: Numbers, pool: Pooled, points: Embeddings, model: Model, min_size: int
 ) -> Cluster | None:
     """The cluster without its strays, if it is a new link or more of a discovered one."""
@@ -108,12 +108,12 @@ def _judged(
     ((host, count),) = Counter(pool.hosts[members]).most_common(1)
     labels, nearest = (
         [link.label for link in model.classes],
-        np.bincount(distances.argmin(axis=1)).argmax(),
+        int(np.bincount(distances.argmin(axis=1)).argmax()),
     )
     if host in labels and count > IN_STEP * len(members):
         owner = labels.index(host)
     elif np.median(gaps) < FRINGE and model.classes[nearest].kind != "ambient":
-        owner = int(nearest)
+        owner = nearest
     else:
         return Cluster(kept, stability, None)
     # A class that was trained, or that a person added, is left as it was made.

@@ -116,10 +116,15 @@ class Gate(ABC):
         if self.labels is None and label is None:
             return self._appended(points)
         old = range(count) if self.labels is None else self.labels
+        if label in list(old):
+            raise DronewatchError(f"There is a class {label!r} already. Give another label.")
         labels = np.array([*old, count if label is None else label], object)
         return replace(self._appended(points), labels=labels)
 
     def without_class(self: Self, number: int) -> Self:
+        """By its place among the classes, whatever its label."""
+        if number not in range(len(self.counts)):
+            raise DronewatchError(f"{number!r} is no class's number. Count from 0.")
         labels = None if self.labels is None else np.delete(self.labels, number)
         return replace(self._deleted(number), labels=labels)
 

@@ -47,7 +47,7 @@ def is_listed(link: LinkClass) -> bool:
     return bool(link.ids) or link.kind == "unreviewed"
 
 
-def discovered(site: Site, model: Model) -> list[Entry]:
+def listed_classes(site: Site, model: Model) -> list[Entry]:
     """Unreviewed ones first, and the newest first among them."""
     records = site.discoveries.by_id()
     entries = [

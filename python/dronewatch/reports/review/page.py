@@ -47,7 +47,7 @@ class Card(NamedTuple):
 
 def page(site: Site, min_size: int) -> str:
     version, model = site.version, site.model()
-    classes = entries.discovered(site, model)
+    classes = entries.listed_classes(site, model)
     pool = still_unknown(site.pool.read(model), model)
     clustering = cluster(pool, model, min_size)
     clusters = list(islice(entries.waiting(site, pool, clustering), MOST_CLUSTERS))
