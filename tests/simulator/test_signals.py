@@ -121,6 +121,26 @@ def test_droneid_has_the_symbol_length_of_lte():
     assert 500 + np.argmax(echo[500:2000]) == 1024  # the cyclic prefix repeats a symbol later
 
 
+def test_an_idle_lte_cell_sends_four_pilot_symbols_a_millisecond():
+    air = Air([Transmitter("lte_fdd_idle", 30)], rate=15.36e6, freq=796e6, impairments=False)
+    samples = air.read(15_360 * 40)[0]
+    echo = np.abs(signal.correlate(samples, samples))[samples.size - 1 :]
+    folded = np.median(np.abs(samples.reshape(40, -1, 128)) ** 2, axis=0).mean(axis=1)
+    lit = folded > 10 * folded.min()
+    assert np.sum(lit & ~np.roll(lit, 1)) == 4
+    assert lit.mean() == pytest.approx(4 / 14, abs=0.06)
+    assert echo[1024] > 5 * np.median(echo[500:2000])
+
+
+def test_a_meter_keys_its_carrier_in_manchester_code(tmp_path):
+    link = one_channel(tmp_path, "{type: ook, chip_rate: 32768}")
+    air = Air([Transmitter(link, 50)], rate=32768 * 32, freq=1e9, impairments=False)
+    chips = np.abs(first_burst(air)[1][16::32][:64])
+    on = chips > chips.max() / 2
+    assert np.array_equal(on[::2], ~on[1::2])
+    assert 0 < on[::2].sum() < 32
+
+
 def test_noise_is_white_and_at_its_stated_level():
     samples, bursts = Air([], impairments=False).read(2**19)
     assert not bursts

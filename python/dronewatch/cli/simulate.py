@@ -29,6 +29,9 @@ def simulate(
     clutter: Annotated[
         bool, typer.Option("--clutter", help="Add a random mix of Wi-Fi, Bluetooth and the like.")
     ] = False,
+    harsh: Annotated[
+        bool, typer.Option("--harsh", help="Receive with a cheap radio, between buildings.")
+    ] = False,
     duration: Annotated[float, typer.Option(help="Seconds of signal.")] = 1,
     rate: Annotated[float, typer.Option(help="Samples a second.")] = 20e6,
     freq: Annotated[float, typer.Option(help="Centre frequency in Hz.")] = 2.44e9,
@@ -54,7 +57,13 @@ def simulate(
     ]
     if clutter:
         transmitters += simulator.clutter(np.random.default_rng(seed), freq, rate)
-    air = simulator.Air(transmitters, rate=rate, freq=freq, seed=seed)
+    air = simulator.Air(
+        transmitters,
+        rate=rate,
+        freq=freq,
+        seed=seed,
+        impairments=simulator.HARSH if harsh else True,
+    )
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -66,7 +75,7 @@ def simulate(
             overwrite=force,
             progress=lambda seconds: bar.update(task, completed=seconds),
         )
-    log.info("Wrote %s: %g s of %s.", meta, duration, ", ".join(one.link for one in transmitters))
+    log.info("Wrote %s: %g s of %s.", meta, duration, ", ".join(one.name for one in transmitters))
 
 
 def _default_links(freq: float, rate: float) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from dronewatch.errors import DronewatchError
 from dronewatch.simulator.base import Samples
 from dronewatch.simulator.emitter import Arrival, Burst, Emitter
+from dronewatch.simulator.impairments import USUAL, Impairments
 from dronewatch.simulator.receiver import BLOCK, Receiver
 from dronewatch.simulator.transmitter import Transmitter
 
@@ -27,7 +28,7 @@ class Air:
         rate: float = 20e6,
         freq: float = 2.44e9,
         seed: int = 0,
-        impairments: bool = True,
+        impairments: Impairments | bool = True,
         gain_steps_per_s: float = 0,
     ) -> None:
         if not RATES[0] <= rate <= RATES[1]:
@@ -45,7 +46,8 @@ class Air:
         # With a generator each, one more transmitter at the end leaves all the others as they were.
         seeds = np.random.SeedSequence(seed).spawn(1 + len(self.transmitters))
         receiver_rng, *rngs = map(np.random.default_rng, seeds)
-        self._receiver = Receiver(self.freq, self.rate, receiver_rng, impairments, gain_steps_per_s)
+        limits = USUAL if impairments is True else impairments or None
+        self._receiver = Receiver(self.freq, self.rate, receiver_rng, limits, gain_steps_per_s)
         self._emitters = [
             Emitter(transmitter, self._receiver, rng)
             for transmitter, rng in zip(self.transmitters, rngs, strict=True)

@@ -40,7 +40,8 @@ def clutter(rng: Generator, freq: float, rate: float) -> list[Transmitter]:
     return [
         Transmitter(link.name, snr_db=rng.uniform(*CLUTTER_SNR_DB))
         for link in _shipped_links().values()
-        if link.kind == "ambient" and link.fits(freq, rate) and rng.random() < link.prevalence
+        if link.kind == "ambient" and link.prevalence and link.fits(freq, rate)
+        if rng.random() < link.prevalence
     ]
 
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from dronewatch.errors import DronewatchError
 from dronewatch.simulator.base import Samples, amplitude, fade
 from dronewatch.simulator.catalogue import find_link
-from dronewatch.simulator.link import Packet
+from dronewatch.simulator.link import Link, Packet
 from dronewatch.simulator.propagation import Propagation
 from dronewatch.simulator.receiver import Receiver
 from dronewatch.simulator.schedule import Slot, choose_channels, schedule
@@ -52,7 +52,8 @@ class Arrival(NamedTuple):
 class Emitter:
     def __init__(self, transmitter: Transmitter, receiver: Receiver, rng: Generator) -> None:
         self._transmitter, self._receiver, self._rng = transmitter, receiver, rng
-        self._link = link = find_link(transmitter.link)
+        given = transmitter.link
+        self._link = link = given if isinstance(given, Link) else find_link(given)
         in_view = link.channels_in_view(receiver.freq, receiver.rate)
         if not in_view.size:
             raise DronewatchError(
@@ -62,12 +63,12 @@ class Emitter:
                 f"(--freq {link.suggested_freq / 1e6:g}e6)."
             )
         channels = choose_channels(link, in_view, rng)
-        self._clock = 1 + receiver.impaired * rng.uniform(-CLOCK_ERROR, CLOCK_ERROR)
+        self._clock = 1 + bool(receiver.limits) * rng.uniform(-CLOCK_ERROR, CLOCK_ERROR)
         self._far_end_db = rng.uniform(*FAR_END_DB)
         self._first_content = int(rng.integers(CONTENTS))
 
         # Echoes favour some channels over others, but leave the mean SNR as it was asked for.
-        self._path = Propagation(rng, receiver.impaired)
+        self._path = Propagation(rng, receiver.limits)
         offsets = np.array(channels) - receiver.freq
         self._mean_gain = float(self._path.gain(offsets, link.bandwidth_hz).mean())
         response = self._path.response(receiver.offsets_hz) / math.sqrt(self._mean_gain)

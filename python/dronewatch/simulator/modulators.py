@@ -71,17 +71,73 @@ class Ofdm(Modulator):
     def modulate(self, count: int, rng: Generator) -> Samples:
         prefix = round(self.prefix * self._size)
         symbols = math.ceil(count / (self._size + prefix))
+        carrier = np.arange(self.carriers + 1) - self.carriers // 2
+        grid = np.zeros((symbols, self._size), np.complex64)
+        grid[:, carrier] = self._values(symbols, rng) * (carrier != 0)
+        bodies = fft.ifft(grid)
+        return np.hstack([bodies[:, self._size - prefix :], bodies]).ravel()[:count]
+
+    def _values(self, symbols: int, rng: Generator) -> Samples:
+        """Of each symbol's carriers."""
         index = np.arange(self.carriers + 1)
-        carrier = index - self.carriers // 2
         values = _qpsk(rng, symbols * index.size).reshape(symbols, -1)
-        values[: self.training_symbols] = 2 * values[0] * (carrier % 4 == 0)
+        values[: self.training_symbols] = 2 * values[0] * ((index - self.carriers // 2) % 4 == 0)
         for symbol, root in self.zadoff_chu:
             phase = np.pi * root * index * (index + 1) / index.size
             values[symbol - 1 : symbol] = np.exp(-1j * phase)
-        grid = np.zeros((symbols, self._size), np.complex64)
-        grid[:, carrier] = values * (carrier != 0)
-        bodies = fft.ifft(grid)
-        return np.hstack([bodies[:, self._size - prefix :], bodies]).ravel()[:count]
+        return values
+
+
+class Cellular(Ofdm):
+    """An LTE or 5G downlink: blocks of 12 carriers by 14 symbols, of which users take some.
+
+    What is always there is a sync signal in the middle, and in LTE pilots across the whole width.
+    """
+
+    type: Literal["cellular"]  # type: ignore[assignment]
+    carriers: int = Field(ge=72, le=32768, multiple_of=12)
+    prefix: float = Field(default=1 / 14, ge=0, le=1)
+    load: float = Field(ge=0, le=1)  # the share of slots with a user
+    pilots: bool = True
+    sync_carriers: PositiveInt = 72
+    sync_every: PositiveInt = 5  # slots
+
+    variety = 8
+
+    def _values(self, symbols: int, rng: Generator) -> Samples:
+        slots, blocks = math.ceil(symbols / 14), self.carriers // 12
+        gains = np.zeros((slots, 14, self.carriers + 1), np.float32)
+        for slot in np.flatnonzero(rng.random(slots) < self.load):
+            # A busy cell mostly fills the slot. A quiet one mostly sends a few blocks.
+            width = blocks if rng.random() < self.load else math.ceil(blocks * rng.random() ** 3)
+            first = 12 * rng.integers(blocks - width + 1)
+            gains[slot, :, first : first + 12 * width] = 10 ** (rng.uniform(-3, 3) / 20)
+        if self.pilots:
+            gains[:, 0, ::3] = gains[:, [4, 7, 11], ::6] = 1
+        low = max(self.carriers - self.sync_carriers, 0) // 2
+        gains[:: self.sync_every, 5:9, low : low + self.sync_carriers + 1] = 1
+        grid = gains.reshape(-1, self.carriers + 1)[:symbols]
+        # The first symbol is never empty, or a very short packet would have no power to scale.
+        grid[0, ::12] = 1
+        return grid * _qpsk(rng, grid.size).reshape(grid.shape)
+
+
+class Ook(Modulator):
+    """A carrier that is keyed on and off, two chips to a bit (Manchester code)."""
+
+    type: Literal["ook"]
+    chip_rate: PositiveFloat
+
+    reach = 8.0  # cheap transmitters hardly filter
+
+    @property
+    def bandwidth(self) -> float:
+        return 2 * self.chip_rate  # the main lobe
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        chip = (np.arange(count) * self.chip_rate / self.rate).astype(int)
+        bits = np.append(0, rng.integers(2, size=chip[-1] // 2))
+        return (bits[chip // 2] == chip % 2).astype(np.complex64)
 
 
 class Fsk(Modulator):
@@ -225,7 +281,9 @@ class Sweep(Modulator):
         return self._frequency_modulate(self.bandwidth_hz * offset)
 
 
-Modulation = Annotated[Ofdm | Fsk | Lora | Dsss | FmVideo | Sweep, Field(discriminator="type")]
+Modulation = Annotated[
+    Ofdm | Cellular | Ook | Fsk | Lora | Dsss | FmVideo | Sweep, Field(discriminator="type")
+]
 
 
 def _qpsk(rng: Generator, count: int) -> Samples:

@@ -5,26 +5,27 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from dronewatch.simulator.base import amplitude
+from dronewatch.simulator.impairments import USUAL, Impairments
 
 ECHOES = 3
-ECHO_DB = (-20, -9)
 CLEARANCE_DB = (0, 15)  # weakens all echoes alike: a path in the open is nearly flat
-ECHO_DELAY_S = (20e-9, 400e-9)
 FADES = 3
 FADE_DEPTH_DB = (0, 1)
 FADE_RATE_HZ = (0.2, 3)
 
 
 class Propagation:
-    """A direct ray with a few echoes, whose level fades slowly. It is ideal unless `impaired`."""
+    """A direct ray with a few echoes, whose level fades slowly. With no limits it is ideal."""
 
-    def __init__(self, rng: Generator, impaired: bool) -> None:
-        echoes, fades = (ECHOES, FADES) if impaired else (0, 0)
+    def __init__(self, rng: Generator, limits: Impairments | None) -> None:
+        echoes, fades = (ECHOES, FADES) if limits else (0, 0)
+        limits = limits or USUAL
         clearance_db = rng.uniform(*CLEARANCE_DB)
         self._echoes = [
             (
-                amplitude(rng.uniform(*ECHO_DB) - clearance_db) * np.exp(2j * np.pi * rng.random()),
-                rng.uniform(*ECHO_DELAY_S),
+                amplitude(rng.uniform(*limits.echo_db) - clearance_db)
+                * np.exp(2j * np.pi * rng.random()),
+                rng.uniform(*limits.echo_delay_s),
             )
             for _ in range(echoes)
         ]

@@ -9,30 +9,31 @@ from numpy.random import Generator
 from scipy import fft
 
 from dronewatch.simulator.base import Samples, amplitude, fade
+from dronewatch.simulator.impairments import Impairments
 
 BLOCK = 2**16
 """Samples are made in blocks of this size, so that they cannot depend on how they are read."""
 
 BINS = 4096
 NOISE_DBFS = -50
-NOISE_SPREAD_DB = 3
-ROLL_OFF_DB = (0, 12)
 ROLL_OFF_POWER = (3, 16)
 RIPPLE_DB = (0, 0.7)
 RIPPLE_CYCLES = (0.3, 4)
-DC_DB = (-25, 0)  # of a tone's power over that of all the noise
-SPUR_DB = (-30, -8)
-MOST_SPURS = 4
-IMAGE_DB = (-55, -35)
+FILTER_SKIRT = (0.03, 0.15)  # of each half of the view
 GAIN_DB = (-6, 6)
 CUT_OFF_WIDTH = 0.01  # the share of each half of the view in which signals fade to nothing
 
 
 class Receiver:
     def __init__(
-        self, freq: float, rate: float, rng: Generator, impaired: bool, gain_steps_per_s: float
+        self,
+        freq: float,
+        rate: float,
+        rng: Generator,
+        limits: Impairments | None,
+        gain_steps_per_s: float,
     ) -> None:
-        self.freq, self.rate, self.impaired = freq, rate, impaired
+        self.freq, self.rate, self.limits = freq, rate, limits
         self._rng = rng
         self._gain = 1.0
         self._steps_per_block = gain_steps_per_s * BLOCK / rate
@@ -42,15 +43,22 @@ class Receiver:
         noise_dbfs: float = NOISE_DBFS
         self._tones = np.zeros(BINS, np.complex64)
         self._image = 0j
-        if impaired:
-            noise_dbfs += rng.uniform(-NOISE_SPREAD_DB, NOISE_SPREAD_DB)
-            shape_db -= rng.uniform(*ROLL_OFF_DB) * np.abs(position) ** rng.uniform(*ROLL_OFF_POWER)
+        self._steps = 0  # of the converter, from zero to full scale
+        if limits:
+            noise_dbfs = rng.uniform(*limits.noise_dbfs)
+            shape_db -= rng.uniform(*limits.roll_off_db) * np.abs(position) ** rng.uniform(
+                *ROLL_OFF_POWER
+            )
             ripple = np.sin(np.pi * (rng.uniform(*RIPPLE_CYCLES) * position + 2 * rng.random()))
             shape_db += rng.uniform(*RIPPLE_DB) * ripple
-            for spur in rng.integers(BINS, size=rng.integers(MOST_SPURS + 1)):
-                self._tones[spur] = amplitude(noise_dbfs) * _phasor(SPUR_DB, rng)
-            self._tones[0] = amplitude(noise_dbfs) * _phasor(DC_DB, rng)
-            self._image = _phasor(IMAGE_DB, rng)
+            for spur in rng.integers(BINS, size=rng.integers(limits.most_spurs + 1)):
+                self._tones[spur] = amplitude(noise_dbfs) * _phasor(limits.spur_db, rng)
+            self._tones[0] = amplitude(noise_dbfs) * _phasor(limits.dc_db, rng)
+            self._image = _phasor(limits.image_db, rng)
+            shape_db -= _filters_db(position, limits, rng)
+            self._steps = 2 ** (limits.bits - 1) * limits.sometimes(rng)
+            if self._steps:  # nobody sets the gain so low that the noise moves no bit
+                noise_dbfs = max(noise_dbfs, -20 * math.log10(self._steps))
 
         shape = (10 ** (shape_db / 20)).astype(np.float32)
         self.noise_density = amplitude(noise_dbfs) ** 2 / rate
@@ -67,18 +75,31 @@ class Receiver:
         return fft.ifft(spectra, norm="forward", overwrite_x=True).ravel()
 
     def digitise(self, block: Samples) -> None:
-        """Apply gain steps, the I/Q image and clipping, in place."""
+        """Apply gain steps, the I/Q image, clipping and rounding, in place."""
         if self._steps_per_block:
             steps = self._rng.integers(BLOCK, size=self._rng.poisson(self._steps_per_block))
             for index, stretch in enumerate(np.split(block, np.sort(steps))):
                 if index:
                     self._gain = amplitude(self._rng.uniform(*GAIN_DB))
                 stretch *= self._gain
-        if self.impaired:
+        if self.limits:
             block += self._image * block.conj()
             components = block.view(np.float32)
             if components.max() > 1 or components.min() < -1:  # cheaper than clipping
                 np.clip(components, -1, 1, out=components)
+            if self._steps:
+                components[:] = np.rint(components * self._steps) / self._steps
+
+
+def _filters_db(position: np.ndarray, limits: Impairments, rng: Generator) -> np.ndarray:
+    """The loss across the view, whose edges are at -1 and 1."""
+    loss = np.zeros(len(position))
+    if limits.sometimes(rng):
+        loss += rng.uniform(*limits.droop_db) * np.log(np.sinc(position / 2)) / math.log(2 / np.pi)
+    if limits.sometimes(rng):
+        beyond = (np.abs(position) - rng.uniform(*limits.passband)) / rng.uniform(*FILTER_SKIRT)
+        loss += rng.uniform(*limits.stopband_db) * beyond.clip(0, 1)
+    return loss
 
 
 @cache

@@ -76,7 +76,7 @@ def _record(
             )
             if progress:
                 progress((air.position - start) / air.rate)
-    links = ", ".join(Path(one.link).stem for one in air.transmitters) or "noise only"
+    links = ", ".join(one.name for one in air.transmitters) or "noise only"
     write_metadata(
         meta,
         "cf32_le",

@@ -50,7 +50,7 @@ def schedule(link: Link, channels: list[float], rng: Generator) -> Iterator[Slot
         sent = rng.random() < timer.chance
         for packet in rhythm.packets * int(rng.integers(*rhythm.repeats, endpoint=True)):
             time += packet.gap_s
-            duration = _log_uniform(packet.duration_s, rng)
+            duration = log_uniform(packet.duration_s, rng)
             centre_hz = next(hops) + packet.shift_hz
             if sent:
                 yield Slot(time, duration, centre_hz, packet, packet.far_end != timer.swapped)
@@ -63,8 +63,8 @@ class _Timer:
 
     def __init__(self, link: Link, rhythm: Rhythm, rng: Generator) -> None:
         self.rhythm = rhythm
-        self.chance = _log_uniform(rhythm.chance, rng)
-        self._period = _log_uniform(rhythm.period_s, rng) if rhythm.period_s else 0
+        self.chance = log_uniform(rhythm.chance, rng)
+        self._period = log_uniform(rhythm.period_s, rng) if rhythm.period_s else 0
         self._turn = int(rng.integers(rhythm.far_end_every or 1))
         cycle = rhythm.idle_s[1] + rhythm.longest_s if rhythm.idle_s else self._period
         if link.kind == "drone" and cycle > FIRST_BURST_S:
@@ -81,7 +81,7 @@ class _Timer:
     def advance(self, now: float, rng: Generator) -> None:
         self._turn += 1
         idle_s = self.rhythm.idle_s
-        self.due = now + _log_uniform(idle_s, rng) if idle_s else self.due + self._period
+        self.due = now + log_uniform(idle_s, rng) if idle_s else self.due + self._period
 
 
 def _hops(link: Link, channels: list[float], rng: Generator) -> Iterator[float]:
@@ -94,6 +94,6 @@ def _hops(link: Link, channels: list[float], rng: Generator) -> Iterator[float]:
             channels = rng.permutation(channels).tolist()
 
 
-def _log_uniform(limits: tuple[float, float], rng: Generator) -> float:
+def log_uniform(limits: tuple[float, float], rng: Generator) -> float:
     least, most = limits
     return least if least == most else least * (most / least) ** rng.random()

@@ -3,8 +3,10 @@
 import math
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from dronewatch.errors import DronewatchError
+from dronewatch.simulator.link import Link
 
 MAX_SNR_DB = 200
 _FIELDS = {"snr": "snr_db", "start": "start", "stop": "stop"}
@@ -12,12 +14,12 @@ _FIELDS = {"snr": "snr_db", "start": "start", "stop": "stop"}
 
 @dataclass(frozen=True)
 class Transmitter:
-    """A link, by name or by the path of its file, that sends from `start` to `stop` seconds.
+    """A link, or its name or the path of its file, that sends from `start` to `stop` seconds.
 
     `snr_db` is a burst's power over the power of the noise in the burst's own bandwidth.
     """
 
-    link: str
+    link: str | Link
     snr_db: float = 20
     start: float = 0
     stop: float = math.inf
@@ -25,13 +27,17 @@ class Transmitter:
     def __post_init__(self) -> None:
         if not abs(self.snr_db) <= MAX_SNR_DB:
             raise DronewatchError(
-                f"The SNR of {self.link} must be within ±{MAX_SNR_DB} dB, not {self.snr_db:g}."
+                f"The SNR of {self.name} must be within ±{MAX_SNR_DB} dB, not {self.snr_db:g}."
             )
         if not 0 <= self.start < self.stop:
             raise DronewatchError(
-                f"{self.link} must start at 0 s or later and stop after it starts, "
+                f"{self.name} must start at 0 s or later and stop after it starts, "
                 f"not run from {self.start:g} s to {self.stop:g} s."
             )
+
+    @property
+    def name(self) -> str:
+        return self.link.name if isinstance(self.link, Link) else Path(self.link).stem
 
     @classmethod
     def parse(cls, spec: str) -> "Transmitter":

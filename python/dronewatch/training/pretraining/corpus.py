@@ -105,7 +105,7 @@ def _traffic(rng: Generator) -> list[AmbientDesign]:
     freq, rate = rng.uniform(2.42e9, 2.46e9), maybe(rng, 0.6, 100e6, rng.uniform(50e6, 125e6))
     seconds = maybe(rng, 0.5, 0.1, log_uniform(rng, 0.04, 0.14))
     links = simulator.load_links()
-    present = (links[one.link] for one in simulator.clutter(rng, freq, rate))
+    present = (links[one.name] for one in simulator.clutter(rng, freq, rate))
     return [AmbientDesign(link, freq, rate, seconds) for link in present]
 
 
