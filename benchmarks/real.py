@@ -1,6 +1,6 @@
 """Accuracy on real recordings: python benchmarks/real.py FOLDER [PART...]
 
-The parts are `ism433`, `drone4`, `baselines` and `starter`. See docs/benchmarks.md.
+The parts are `ism433`, `drone4` and `baselines`. See docs/benchmarks.md.
 """
 
 import itertools
@@ -20,7 +20,7 @@ from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import read_frames
-from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.model import Model
 from dronewatch.recordings import Hints, open_recording
 from dronewatch.training.dataset import open_clips
 from dronewatch.training.labels import Labelled
@@ -124,54 +124,13 @@ def pairs(items: list[Labelled], model: Model) -> list[bool]:
     return passes
 
 
-def in_noise(parts: list[np.ndarray], model: Model, snr_db: float) -> Frame:
-    """The parts at random times in one frame of noise."""
-    length = model.geometry.samples
-    samples = rng.standard_normal(2 * length).view(complex) / np.sqrt(2)
-    for slot, part in enumerate(parts):
-        start = slot * length // len(parts) + rng.integers(length // len(parts) - len(part))
-        samples[start : start + len(part)] += part / part.std() * 10 ** (snr_db / 20)
-    return frame_of(samples, model.geometry)
-
-
-def real_droneid(data: Path, model: Model) -> str:
-    path = data / "droneid" / "mavic_air_2.sigmf-meta"
-    recording, samples, results = open_recording(str(path)), samples_of(path), []
-    for note in recording.annotations[:3]:
-        burst = samples[note.sample_start : note.sample_start + note.sample_count]
-        spectrum = (
-            np.abs(np.fft.fftshift(np.fft.fft(burst, 500 * 128))).reshape(500, -1).mean(axis=1)
-        )
-        centre = np.convolve(spectrum, np.ones(90), "same").argmax() / 500 - 0.5
-        narrow = signal.resample_poly(shifted(burst, -centre), 2, 5)
-        for snr_db in range(5, 25):
-            frame = in_noise([shifted(narrow, rng.uniform(-0.2, 0.2))], model, snr_db)
-            results.append(score_frame(frame, ["droneid"], model).right)
-    return f"named {share(results)}"
-
-
-def real_wifi(data: Path, model: Model) -> str:
-    found = []
-    for path in sorted((data / "wifi").glob("*.dat")):
-        samples = samples_of(path, Hints(20e6, format="cs16"))
-        for pieces, snr_db in itertools.product((1, 2, 4), range(10, 35, 5)):
-            found.append(
-                score_frame(in_noise(np.array_split(samples, pieces), model, snr_db), [], model)
-            )
-    unnamed, quiet = share(not one.named for one in found), share(one.right for one in found)
-    return f"no name {unnamed}, no detection {quiet}"
-
-
 def main(data: Path, parts: list[str]) -> None:
     for name in "ism433", "drone4":
         if name in parts:
             default(data / name)
         if "baselines" in parts:
             baselines(data / name)
-    if "starter" in parts:
-        print("Starter, real DroneID:", real_droneid(data, Model.load(STARTER)))
-        print("Starter, real Wi-Fi:", real_wifi(data, Model.load(STARTER)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["ism433", "drone4", "baselines", "starter"])
+    main(Path(sys.argv[1]), sys.argv[2:] or ["ism433", "drone4", "baselines"])
