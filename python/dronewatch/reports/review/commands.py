@@ -26,5 +26,5 @@ def commands(site: Path, entry: Entry, hosts: Sequence[str]) -> Iterator[tuple[s
     for host in hosts:
         yield "Merge it", edit("merge", host)
     if entry.kind != "ambient":
-        yield "FrameResult it as ambient", edit("ambient")
+        yield "Mark it as ambient", edit("ambient")
     yield "Remove it", edit("remove")

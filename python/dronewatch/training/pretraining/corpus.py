@@ -1,4 +1,4 @@
-"""ReplaySet for both networks, cut from scenes by the same code that a sensor runs."""
+"""Training data for both networks, cut from scenes by the same code that a sensor runs."""
 
 from collections import defaultdict
 from typing import Literal, NamedTuple
