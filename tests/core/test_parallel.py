@@ -2,6 +2,7 @@ import os
 import signal
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from dronewatch.core.parallel import in_parallel
 from dronewatch.errors import DronewatchError
@@ -18,6 +19,15 @@ def results(*jobs):
 
 def test_results_come_in_order():
     assert results(range(3000), "ab", []) == [list(range(3000)), ["a", "b"], []]
+
+
+def test_workers_use_no_thread_pool_and_the_caller_keeps_its_own():
+    def threads(_):
+        return {one["num_threads"] for one in threadpool_info()}
+
+    before = threadpool_info()
+    assert results(map(threads, [0]), map(threads, [0])) == [[{1}], [{1}]]
+    assert threadpool_info() == before
 
 
 def test_a_bug_in_a_worker_is_passed_on_with_its_traceback():

@@ -10,6 +10,8 @@ from multiprocessing.pool import ExceptionWithTraceback  # type: ignore[attr-def
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from dronewatch.errors import DronewatchError
 
 Result = TypeVar("Result")
@@ -29,14 +31,16 @@ def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
     workers: dict[Connection, BaseProcess] = {}
     inboxes: Inboxes = {}
     try:
-        for number in range(count):
-            inbox, outbox = context.Pipe(duplex=False)
-            inboxes[inbox] = deque()
-            arguments = jobs[number::count], outbox, list(inboxes)
-            worker = context.Process(target=_work, args=arguments, daemon=True)
-            worker.start()
-            workers[inbox] = worker
-            outbox.close()
+        # A forked worker has none of BLAS's or OpenMP's threads, and would wait for them for ever.
+        with threadpool_limits(1):
+            for number in range(count):
+                inbox, outbox = context.Pipe(duplex=False)
+                inboxes[inbox] = deque()
+                arguments = jobs[number::count], outbox, list(inboxes)
+                worker = context.Process(target=_work, args=arguments, daemon=True)
+                worker.start()
+                workers[inbox] = worker
+                outbox.close()
         for number in range(len(jobs)):
             yield _results(list(inboxes)[number % count], inboxes, workers)
     finally:
