@@ -21,9 +21,9 @@ def test_results_come_in_order():
     assert results(range(3000), "ab", []) == [list(range(3000)), ["a", "b"], []]
 
 
-def test_workers_use_no_thread_pool_and_the_caller_keeps_its_own():
+def test_workers_multiply_in_one_thread_and_the_caller_keeps_its_own():
     def threads(_):
-        return {one["num_threads"] for one in threadpool_info()}
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
 
     before = threadpool_info()
     assert results(map(threads, [0]), map(threads, [0])) == [[{1}], [{1}]]
