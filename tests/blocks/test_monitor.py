@@ -92,7 +92,9 @@ def test_a_learned_model_takes_over_in_the_running_flowgraph(graph, tmp_path, st
     running.top.wait()
     assert learned and monitor.error is None
     assert None in [one["label"] for one in records[0]["detections"]]
-    assert "elrs_flrc" in [one["label"] for one in records[-1]["detections"]]
+    # Which frames come last depends on the learner's pace, and the starter misses about 1 in 75.
+    last = [[one["label"] for one in record["detections"]] for record in records[-5:]]
+    assert sum("elrs_flrc" in labels for labels in last) >= 4
     starts = [one["sample_start"] for one in records]
     assert starts == list(
         itertools.islice(itertools.count(0, starter.geometry.samples), len(starts))
