@@ -35,7 +35,7 @@ class Survey:
         """Of one frame."""
         self.frames += 1
         views, embeddings = analysis.emitters.views, analysis.embeddings
-        nearest, scores, _ = self._model.gate.predict(embeddings)
+        nearest, scores, _ = analysis.prediction
         self._named.update(one.label for one in analysis.record.detections if one.label is not None)
         for view, embedding, number, score in zip(views, embeddings, nearest, scores, strict=True):
             link = self._model.classes[number]

@@ -32,8 +32,8 @@ class Trained(NamedTuple):
     steps: int
 
     @torch.no_grad()
-    def embed(self, view: np.ndarray) -> np.ndarray:
-        return self.embedder(torch.tensor(view)[None])[0].numpy()
+    def embed(self, views: np.ndarray) -> np.ndarray:
+        return self.embedder(torch.tensor(views)).numpy()
 
     def exported(self, networks: Networks) -> Networks:
         """With this encoder in the place of theirs."""

@@ -2,7 +2,7 @@
 
 import functools
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
@@ -26,6 +26,7 @@ STARTER = MODELS / "starter"
 
 # Some views of each class, deflated, for replay when the encoder is fine-tuned.
 Memory = Sequence[Sequence[bytes]]
+Encode = Callable[[NDArray[np.uint8]], Embeddings]
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ class Model:
     def stored_view(self, deflated: bytes) -> View:
         return inflate(deflated, self.separator.view_columns)
 
-    def embed_stored(self, views: Iterable[bytes]) -> Embeddings:
-        """One at a time, because their lengths can differ."""
-        embeddings = [self.embed(self.stored_view(one)[None]) for one in views]
+    def embed_stored(self, views: Iterable[bytes], embed: Encode | None = None) -> Embeddings:
+        """One at a time, because their lengths can differ. `embed` stands in for the encoder."""
+        embeddings = [(embed or self.embed)(self.stored_view(one)[None]) for one in views]
         return np.array(embeddings, np.float32).reshape(-1, self.gate.dimensions)
 
     def is_ambient(self, embeddings: Embeddings) -> NDArray[np.bool_]:

@@ -37,6 +37,7 @@ class Analysis(NamedTuple):
     unknowns: list[Unknown]
     emitters: Emitters  # ambient ones too
     embeddings: Embeddings
+    prediction: Prediction
 
 
 def analyse(frame: Frame, model: Model) -> Analysis:
@@ -72,7 +73,8 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
         for index, one in detections.items()
         if one.label is None and not is_sliver(one.boxes, origin.columns, model.geometry.fft)
     ]
-    return Analysis(FrameRecord(**vars(origin), detections=found), unknowns, emitters, embeddings)
+    record = FrameRecord(**vars(origin), detections=found)
+    return Analysis(record, unknowns, emitters, embeddings, prediction)
 
 
 def warm_up(model: Model) -> None:

@@ -15,7 +15,6 @@ from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
 from dronewatch.separation.base import Emitters
-from dronewatch.separation.views import View
 from dronewatch.training.cache import EmitterCache
 from dronewatch.training.extraction import EmitterTable
 from dronewatch.training.labels import Labels
@@ -97,14 +96,6 @@ def require_pytorch() -> None:
         raise DronewatchError(
             "Training an encoder needs PyTorch. Run `make env`, or install the `train` extra."
         )
-
-
-def embedding_by(embed_one: Callable[[View], np.ndarray], model: Model) -> Embed:
-    def embed(views: Sequence[bytes]) -> Embeddings:
-        found = [embed_one(model.stored_view(one)) for one in views]
-        return np.array(found, np.float32).reshape(-1, model.gate.dimensions)
-
-    return embed
 
 
 def same_examples(embeddings: Embeddings, gate: Gate) -> tuple[np.ndarray, Numbers]:

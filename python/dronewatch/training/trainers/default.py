@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -29,7 +30,6 @@ from dronewatch.training.trainers.base import (
     ReplaySet,
     Trainer,
     TrainingSet,
-    embedding_by,
     require_pytorch,
     snapped,
 )
@@ -113,7 +113,7 @@ class DefaultTrainer(Trainer):
 
         architecture, weights = model.recipe.architecture, model.networks.weights
         trained = replay(architecture, weights, batch_at, base.UPDATE_STEPS, seconds)
-        embed = embedding_by(trained.embed, model)
+        embed = partial(model.embed_stored, embed=trained.embed)
         gate = _carried(model.gate, model.embed_stored(replay_set.views), embed(replay_set.views))
         return Candidate(embed, gate, trained.exported, trained.steps)
 

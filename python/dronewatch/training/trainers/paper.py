@@ -1,6 +1,7 @@
 """The paper's training: an encoder from nothing, on whole frames, by equation 3."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,6 @@ from dronewatch.training.trainers.base import (
     ReplaySet,
     Trainer,
     TrainingSet,
-    embedding_by,
     require_pytorch,
 )
 
@@ -78,7 +78,7 @@ class PaperTrainer(Trainer):
 
         architecture, weights = model.recipe.architecture, model.networks.weights
         trained = replay(architecture, weights, means, batch_at, base.UPDATE_STEPS, seconds)
-        embed = embedding_by(trained.embed, model)
+        embed = partial(model.embed_stored, embed=trained.embed)
         replayed = by_class(embed(replay_set.views), replay_set.classes)
         # A class with nothing to replay has only its old mean left.
         classes = [replayed.get(number, mean[None]) for number, mean in enumerate(means)]
