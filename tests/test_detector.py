@@ -37,6 +37,16 @@ def test_feed_gives_what_classify_does_however_the_samples_are_cut(samples, clas
     assert {one.label for one in records[0].detections} == {"elrs_flrc", None}
 
 
+@pytest.mark.parametrize("size", [1000, 4096])
+def test_small_pieces_in_a_buffer_that_is_used_again_give_the_same(samples, classified, size):
+    detector, buffer, records = Detector(rate=20e6, freq=2.44e9), np.empty(size, "c8"), []
+    for first in range(0, len(samples) - size, size):
+        buffer[:] = samples[first : first + size]
+        records += [one.to_dict() for one in detector.feed(buffer)]
+    records += [one.to_dict() for one in detector.feed(samples[first + size :])]
+    assert records == [one | {"source": None} for one in classified]
+
+
 def test_read_gives_what_classify_does_and_leaves_a_stream_alone(samples, path, classified):
     detector = Detector(rate=20_000_000, freq=np.float64(2.44e9))
     assert detector.feed(samples[:1000]) == []
@@ -63,6 +73,8 @@ def test_samples_of_any_complex_type_or_layout_give_the_same_and_are_not_changed
         np.asfortranarray(pairs),
     ):
         assert Detector(rate=20e6).feed(form) == expected
+        detector, pieces = Detector(rate=20e6), np.array_split(form, 300)
+        assert [one for piece in pieces for one in detector.feed(piece)] == expected
 
 
 @pytest.mark.parametrize(

@@ -74,9 +74,9 @@ class Detector:
         Samples are complex, of shape (n,), or int16 pairs of I and Q, of shape (n, 2).
         """
         _check_samples(samples)
-        frames = self._stream().feed(samples)
+        framer = self._framer or self._stream()
         self._position += len(samples)
-        return [self._record(frame) for frame in frames]
+        return [] if framer.gather(samples) else list(map(self._record, framer.feed(samples)))
 
     @public
     def restart(self, freq: float | None = None, time: Seconds | None = None) -> None:

@@ -62,6 +62,10 @@ class Framer:
         self._frame_start = sample
         self._spectrogram.reset()
 
+    def gather(self, samples: np.ndarray) -> bool:
+        """Whether it took these, as it does at little cost if they are few. If not, `feed` them."""
+        return self._spectrogram.gather(samples)
+
     def feed(self, items: np.ndarray) -> Iterator[Frame]:
         """Complex samples, pairs of int16, or vectors of power."""
         for levels in self._spectrogram.feed(items):

@@ -13,6 +13,7 @@ from dronewatch.frames.noise import Levels, levels_from_power
 
 # Samples per FFTW call: input and output together take half of a level-2 cache of 1 MB.
 BATCH_SAMPLES = 1 << 15
+_COMPLEX, _REAL = np.dtype(np.complex64), np.dtype(np.float32)
 
 
 class Spectrogram:
@@ -28,6 +29,7 @@ class Spectrogram:
             flags=("FFTW_ESTIMATE", "FFTW_DESTROY_INPUT"),
         )
         self._batch = self._plan.input_array.reshape(-1).view(np.float32)
+        self._batch_length = self._plan.input_array.size
         self._spectra = self._plan.output_array.view(np.float32)
         hann = np.hanning(geometry.fft + 1)[:-1].astype(np.float32)
         self._window = np.repeat(hann, 2)
@@ -39,23 +41,30 @@ class Spectrogram:
         if self.filled:
             self._power[:], self.filled = 0, 0
 
+    def gather(self, samples: np.ndarray) -> bool:
+        """A short cut for I/Q in small pieces: take them if they finish no batch, or say no."""
+        count, offset = len(samples), self.filled % self._batch_length
+        if offset + count >= self._batch_length or self.filled + count >= self._length:
+            return False
+        _apply_window(_interleaved(samples), self._window, self._batch, 2 * offset)
+        self.filled += count
+        return True
+
     def feed(self, items: np.ndarray) -> Iterator[Levels]:
         """Yield each frame that these finish: complex samples, int16 pairs or power vectors."""
         add = self._add_vectors if items.dtype == np.float32 else self._add_samples
-        if items.dtype.kind == "c":
-            items = np.ascontiguousarray(items, np.complex64).view(np.float32).reshape(-1, 2)
         while len(items):
             items = items[add(items) :]
             if self.filled == self._length:
                 power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
                 yield levels_from_power(power, self.geometry.average)
 
-    def _add_samples(self, pairs: np.ndarray) -> int:
+    def _add_samples(self, samples: np.ndarray) -> int:
         """Up to the frame's end. Returns how many that took."""
         fft, average, frame = self.geometry.fft, self.geometry.average, self._length
-        batch, first = len(self._batch) // 2, self.filled
-        values: np.ndarray = pairs.reshape(-1)
-        end = min(first + len(pairs), frame)
+        batch, first = self._batch_length, self.filled
+        end = min(first + len(samples), frame)
+        values = _interleaved(samples[: end - first])
         while self.filled < end:
             offset = self.filled % batch
             count = min(end - self.filled, batch - offset)
@@ -84,6 +93,13 @@ class Spectrogram:
         _add_rows(vectors, self._power, self.filled // fft, average)
         self.filled += vectors.size
         return len(vectors)
+
+
+def _interleaved(samples: np.ndarray) -> np.ndarray:
+    """I and Q in turn."""
+    if samples.dtype.kind == "c":
+        return np.ascontiguousarray(samples, _COMPLEX).view(_REAL)
+    return samples.reshape(-1)
 
 
 @njit(cache=True, nogil=True)
