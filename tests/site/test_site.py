@@ -122,6 +122,13 @@ def test_a_site_goes_on_with_its_own_model_but_not_with_another(site, starter, t
         Site.open_or_start(site.folder, tmp_path / "other")
 
 
+def test_a_kept_version_is_known_without_loading_any(site, monkeypatch):
+    discover(site, 10)
+    assert Site.open_or_start(site.folder, site.model()).version == 2
+    monkeypatch.delattr(Model, "load")
+    assert Site.open_or_start(site.folder, site.current).version == 2
+
+
 def test_someones_folder_is_not_taken_over(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(DronewatchError, match=r"not a site.*thesis"):

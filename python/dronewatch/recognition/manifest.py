@@ -30,8 +30,8 @@ class Training(BaseModel, frozen=True):
     ambient: list[str] = []  # the labels that were taken as background
 
 
-class Versioned(BaseModel):
-    """What the manifest of every format has."""
+class Versioned(BaseModel, extra="allow"):
+    """What the manifest of every format has. The rest is kept unchecked."""
 
     format_version: int
     sha256: dict[str, str] = {}

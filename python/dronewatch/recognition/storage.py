@@ -38,6 +38,11 @@ def _add_rivals(files: Files) -> Files:
 MIGRATIONS: dict[int, Callable[[Files], Files]] = {3: _add_rivals}
 
 
+def stored_manifest(folder: Path) -> Versioned:
+    """In the format that it was written in."""
+    return _parse(Versioned, _manifest_bytes(folder), folder)
+
+
 def read_manifest(folder: Path) -> Manifest:
     stored = _manifest_bytes(folder)
     if _parse(Versioned, stored, folder).format_version == FORMAT_VERSION:

@@ -22,7 +22,7 @@ from dronewatch.errors import DronewatchError, converting_os_errors
 from dronewatch.recognition import editing
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.pipeline import Unknown
-from dronewatch.recognition.storage import DRAFT
+from dronewatch.recognition.storage import DRAFT, stored_manifest
 from dronewatch.site.database import Database, create
 from dronewatch.site.discoveries import Discoveries
 from dronewatch.site.pool import Pool
@@ -64,14 +64,12 @@ class Site:
         if not isinstance(folder, Site) and not is_site(Path(folder)):
             _start(Path(folder), load_model(model))
         site = folder if isinstance(folder, Site) else cls(folder)
-        if model:
-            given, kept = load_model(model), map(site.version_folder, site.kept_versions)
-            if not any(Model.load(one) == given for one in kept):
-                named = "that was given" if isinstance(model, Model) else model_folder(model)
-                raise DronewatchError(
-                    f"The site at {site.folder} did not start from the model {named}. Leave the"
-                    " model out to go on with what the site has learned, or name a new site."
-                )
+        if model and not site._keeps(model):
+            named = "that was given" if isinstance(model, Model) else model_folder(model)
+            raise DronewatchError(
+                f"The site at {site.folder} did not start from the model {named}. Leave the model"
+                " out to go on with what the site has learned, or name a new site."
+            )
         return site
 
     def __repr__(self) -> str:
@@ -190,6 +188,18 @@ class Site:
             )
             yield
         log.info("%s", change)
+
+    def _keeps(self, model: "ModelSource") -> bool:
+        """Manifests hold checksums, so within one format they spare loading every version."""
+        first, *later = map(self.version_folder, self.kept_versions)
+        if not isinstance(model, Model):
+            stored = stored_manifest(model_folder(model))
+            if stored in map(stored_manifest, [first, *later]):
+                return True
+            format = stored.format_version
+            later = [one for one in later if stored_manifest(one).format_version != format]
+        # The first was saved anew, and another Python may pack the same arrays into other bytes.
+        return load_model(model) in map(Model.load, [first, *later])
 
     def _edit(self, name: str, edit: Callable[[Model, int], Model], change: str) -> None:
         with self.locked():
