@@ -22,8 +22,7 @@ from dronewatch.recognition.recipes import PAPER_COMPACT
 from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
-from dronewatch.training.settings import Settings
-from dronewatch.training.trainers.base import Pretrained
+from dronewatch.training.trainers.base import Pretrained, Settings
 
 Scorer = Callable[[Frame, Iterable[str]], FrameResult]
 BASELINE_STEPS = 400

@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from dronewatch.core.defaults import MIN_CLUSTER, Budget
 from dronewatch.discovery import replay
-from dronewatch.discovery.clustering.linkage import find_new_links
+from dronewatch.discovery.clustering import linkage
 from dronewatch.discovery.clustering.paper import algorithm_1
 from dronewatch.discovery.new_classes import discover
 from dronewatch.frames.frame import Frame
@@ -24,8 +24,7 @@ from dronewatch.recognition.pipeline import analyse
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
 from dronewatch.site.pool import Pooled
-from dronewatch.training.trainers import trainer_for
-from dronewatch.training.trainers.base import Embed
+from dronewatch.training.trainers.base import Embed, trainer_for
 
 Labelled = Sequence[tuple[Frame, str]]
 
@@ -53,7 +52,7 @@ def clustering_figures(frames: Labelled, model: Model, min_size: int) -> np.ndar
         truth, [one.label for one in model.classes]
     )
     rows = []
-    for found in find_new_links(pool, model, min_size), algorithm_1(pool.embeddings, min_size):
+    for found in linkage.cluster(pool, model, min_size), algorithm_1(pool.embeddings, min_size):
         numbers = -1 - np.arange(len(frames))
         for number, cluster in reversed(list(enumerate(found.clusters))):
             numbers[pool.frames[cluster.members]] = number
@@ -118,7 +117,7 @@ def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict
         heard = [
             one for frame, label in pool if label == link for one in analyse(frame, first).unknowns
         ]
-        if clusters := find_new_links(Pooled.of(heard), first, MIN_CLUSTER).clusters:
+        if clusters := linkage.cluster(Pooled.of(heard), first, MIN_CLUSTER).clusters:
             members = [heard[one] for one in clusters[0].members]
             embeddings, views = (
                 np.array([one.embedding for one in members]),

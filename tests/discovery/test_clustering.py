@@ -6,7 +6,7 @@ from clouds import DIMENSIONS, cloud, fitted
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dronewatch.discovery.clustering.linkage import find_new_links
+from dronewatch.discovery.clustering import linkage
 from dronewatch.discovery.clustering.paper import algorithm_1, choose_k, composite
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.site.pool import Pooled
@@ -17,7 +17,7 @@ def discovered(*parts, min_size=10, per_frame=1, every=1):
     frames = np.arange(len(pool)) // per_frame
     classes = [LinkClass(label=label, kind="drone") for label in "abc"]
     model = SimpleNamespace(gate=fitted(), classes=classes)
-    found = find_new_links(
+    found = linkage.cluster(
         Pooled(frames, frames, pool, np.full(len(pool), None), frames * every), model, min_size
     )
     return [one.members for one in found.clusters]
@@ -67,7 +67,7 @@ def test_a_links_fringe_joins_only_a_class_that_was_discovered(ids, joins):
         cloud(0, 40, spread=0.05) + np.eye(DIMENSIONS, dtype="f4")[-1] * 7 * gate.usual_threshold
     )
     model = SimpleNamespace(gate=gate, classes=[LinkClass(label="a", kind="drone", ids=ids)] * 3)
-    found = find_new_links(Pooled(places, places, fringe, np.full(40, None), places), model, 10)
+    found = linkage.cluster(Pooled(places, places, fringe, np.full(40, None), places), model, 10)
     assert [one.joins for one in found.clusters] == joins
 
 

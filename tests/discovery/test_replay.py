@@ -9,7 +9,6 @@ from dronewatch.discovery import replay
 from dronewatch.recognition import editing
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.separation.views import deflate
-from dronewatch.training.trainers import base
 from dronewatch.training.trainers.base import Candidate
 from dronewatch.training.trainers.default import DefaultTrainer
 
@@ -27,8 +26,8 @@ def test_replay_is_capped_and_never_meets_what_is_held_out(learned):
 
 @pytest.mark.slow
 def test_an_encoder_that_forgets_is_refused_and_the_reason_kept(learned, monkeypatch):
-    monkeypatch.setattr("dronewatch.neural.contrastive.REPLAY_RATE", 0.03)
-    monkeypatch.setattr(base, "UPDATE_STEPS", 5)
+    monkeypatch.setattr("dronewatch.neural.encoder_training.REPLAY_RATE", 0.03)
+    monkeypatch.setattr("dronewatch.neural.encoder_training.REPLAY_STEPS", 5)
     replay.tune(learned, Budget(old_max=1))
     assert (learned.version, learned.discoveries.untuned) == (2, set())
     assert "not kept: the old classes did worse" in learned.history()[-1].change
@@ -85,8 +84,10 @@ def test_a_better_encoder_takes_over_and_the_pool_follows(
     )
     learned.publish(replace(before, gate=scaled(before.gate, 0.01)), "Narrowed.")
     monkeypatch.setattr(replay, "trainer_for", lambda _: Widening(100))
-    monkeypatch.setattr(base, "UPDATE_STEPS", 10)
-    monkeypatch.setattr("dronewatch.neural.contrastive.REPLAY_RATE", 1e-6)  # so nothing is lost
+    monkeypatch.setattr("dronewatch.neural.encoder_training.REPLAY_STEPS", 10)
+    monkeypatch.setattr(
+        "dronewatch.neural.encoder_training.REPLAY_RATE", 1e-6
+    )  # so nothing is lost
     replay.tune(learned, Budget())
     after = learned.model()
     assert after.networks.encoder_id != before.networks.encoder_id

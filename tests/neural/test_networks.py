@@ -7,8 +7,8 @@ from dronewatch.training.pretraining.corpus import make_scene_set
 
 torch = pytest.importorskip("torch")
 
-from dronewatch.neural.architectures import ARCHITECTURES  # noqa: E402
 from dronewatch.neural.encoder import Embedder, Encoder  # noqa: E402
+from dronewatch.neural.encoder_training import ARCHITECTURES  # noqa: E402
 from dronewatch.neural.export import check_agreement, load_weights  # noqa: E402
 from dronewatch.neural.fitting import Schedule, fit  # noqa: E402
 from dronewatch.neural.grouper import Grouper, grouping_loss  # noqa: E402

@@ -1,14 +1,13 @@
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import dronewatch
 from dronewatch.core.defaults import RecipeName
-from dronewatch.discovery.clustering import CLUSTERERS
 from dronewatch.recognition.recipes import RECIPES
-from dronewatch.training.trainers import trainer_for
-from dronewatch.training.trainers.base import Trainer
+from dronewatch.training.trainers.base import Trainer, trainer_for
 
 
 @pytest.mark.parametrize("name", RecipeName)
@@ -16,7 +15,7 @@ def test_every_part_that_a_recipe_names_exists(name):
     recipe = RECIPES[name]
     assert recipe.name == name
     assert isinstance(trainer_for(recipe), Trainer)
-    assert recipe.clusterer in CLUSTERERS
+    assert callable(import_module(f"dronewatch.discovery.clustering.{recipe.clusterer}").cluster)
 
 
 def test_no_code_asks_which_recipe_it_has():

@@ -12,8 +12,13 @@ from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.model import Model
 from dronewatch.site import Site
 from dronewatch.site.folder import TUNING_LOCK
-from dronewatch.training.trainers import trainer_for
-from dronewatch.training.trainers.base import ReplaySet, Trainer, same_examples, snapped
+from dronewatch.training.trainers.base import (
+    ReplaySet,
+    Trainer,
+    same_examples,
+    snapped,
+    trainer_for,
+)
 
 log = logging.getLogger(__name__)
 

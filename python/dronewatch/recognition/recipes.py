@@ -13,14 +13,14 @@ from dronewatch.separation.whole_frame import WholeFrameSeparator
 
 @dataclass(frozen=True)
 class Recipe:
-    """The last three are keys, because their packages come later in the import order."""
+    """The last three are names, because their packages come later in the import order."""
 
     name: RecipeName
     separator: type[Separator]
     gate: type[Gate]
-    architecture: str  # of `neural.architectures.ARCHITECTURES`
-    trainer: str  # of `training.trainers.TRAINERS`
-    clusterer: str  # of `discovery.clustering.CLUSTERERS`
+    architecture: str  # of `neural.encoder_training.ARCHITECTURES`
+    trainer: str  # a module of `training.trainers`, which has a `TRAINER`
+    clusterer: str  # a module of `discovery.clustering`, which has a `cluster`
 
 
 DEFAULT = Recipe(RecipeName.DEFAULT, BurstSeparator, NeighbourGate, "view", "default", "linkage")

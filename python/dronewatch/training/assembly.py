@@ -12,9 +12,7 @@ from dronewatch.separation.views import deflate
 from dronewatch.training.cache import EmitterCache
 from dronewatch.training.dataset import Clip
 from dronewatch.training.extraction import extract_emitters, list_emitters
-from dronewatch.training.settings import Settings
-from dronewatch.training.trainers import trainer_for
-from dronewatch.training.trainers.base import Pretrained, TrainingSet
+from dronewatch.training.trainers.base import Pretrained, Settings, TrainingSet, trainer_for
 
 REMEMBERED = {"drone": 30, "ambient": 120}  # views of a class
 

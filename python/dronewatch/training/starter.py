@@ -19,8 +19,7 @@ from dronewatch.recordings import Annotation
 from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
-from dronewatch.training.settings import Settings
-from dronewatch.training.trainers.base import Pretrained
+from dronewatch.training.trainers.base import Pretrained, Settings
 
 STARTER_RATE = 20e6
 RATES = (1e6, 500e6)

@@ -31,9 +31,7 @@ from dronewatch.training.labels import (
     relabelled,
     require_classes,
 )
-from dronewatch.training.settings import Settings
-from dronewatch.training.trainers import trainer_for
-from dronewatch.training.trainers.base import Pretrained
+from dronewatch.training.trainers.base import Pretrained, Settings, trainer_for
 
 log = logging.getLogger(__name__)
 

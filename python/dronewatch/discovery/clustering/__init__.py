@@ -1,18 +1,36 @@
-"""Clusterers: each finds the new links among a pool's unknowns."""
+"""Clusterers: each is a module whose `cluster` is called like the one here."""
 
-from pkgutil import resolve_name
+from importlib import import_module
+from typing import NamedTuple
 
-from dronewatch.discovery.clustering.base import Clustering
+from dronewatch.core.arrays import Numbers
 from dronewatch.recognition.model import Model
 from dronewatch.site.pool import Pooled
 
-# By name, so that a sensor does not wait for the libraries of clusterers that it never uses.
-CLUSTERERS = {
-    "linkage": "dronewatch.discovery.clustering.linkage:LinkageClusterer",
-    "paper": "dronewatch.discovery.clustering.paper:PaperClusterer",
-}
+
+class Cluster(NamedTuple):
+    members: Numbers
+    stability: float | None  # from 0 to 1
+    joins: int | None  # the class that it is more of, or None for a new one
+
+
+class Curve(NamedTuple):
+    """What the number of clusters was chosen from, for a reader."""
+
+    points: list[tuple[float, float]]
+    chosen: float
+    across: str  # the names of the axes
+    up: str
+    reading: str  # how to read it
+    counts: bool  # whether its heights are whole numbers. Otherwise its places are.
+
+
+class Clustering(NamedTuple):
+    clusters: list[Cluster]  # those that were accepted, largest first
+    curve: Curve | None
 
 
 def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
-    """By the clusterer of the model's recipe."""
-    return resolve_name(CLUSTERERS[model.recipe.clusterer])().cluster(pool, model, min_size)
+    """Find the links among these unknowns that are in `min_size` frames or more."""
+    # Only now, so that a sensor does not wait for the libraries of clusterers that it never uses.
+    return import_module(f"{__name__}.{model.recipe.clusterer}").cluster(pool, model, min_size)

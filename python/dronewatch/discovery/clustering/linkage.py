@@ -10,7 +10,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares, sample_evenly
-from dronewatch.discovery.clustering.base import Cluster, Clusterer, Clustering, Curve
+from dronewatch.discovery.clustering import Cluster, Clustering, Curve
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import UNNAMED_HOST
 from dronewatch.recognition.thinning import thin_by_density
@@ -36,12 +36,7 @@ STABLE = 0.5  # the share of such members that a cluster needs
 IN_STEP = 0.6
 
 
-class LinkageClusterer(Clusterer):
-    def cluster(self, pool: Pooled, model: Model, min_size: int) -> Clustering:
-        return find_new_links(pool, model, min_size)
-
-
-def find_new_links(pool: Pooled, model: Model, min_size: int) -> Clustering:
+def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
     if len(pool.ids) < 2:
         return Clustering([], None)
     points = model.gate.project(pool.embeddings) / model.gate.usual_threshold
@@ -106,10 +101,8 @@ def _as_cluster(
     if np.median(gaps) < NEAR and _is_sporadic(pool.moments[kept]):
         return None
     ((host, count),) = Counter(pool.hosts[members]).most_common(1)
-    labels, nearest = (
-        [link.label for link in model.classes],
-        int(np.bincount(distances.argmin(axis=1)).argmax()),
-    )
+    labels = [link.label for link in model.classes]
+    nearest = int(np.bincount(distances.argmin(axis=1)).argmax())
     if host in labels and count > IN_STEP * len(members):
         owner = labels.index(host)
     elif np.median(gaps) < FRINGE and model.classes[nearest].kind != "ambient":

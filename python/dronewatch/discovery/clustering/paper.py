@@ -13,7 +13,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import StandardScaler
 
 from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
-from dronewatch.discovery.clustering.base import Cluster, Clusterer, Clustering, Curve
+from dronewatch.discovery.clustering import Cluster, Clustering, Curve
 from dronewatch.recognition.model import Model
 from dronewatch.site.pool import Pooled
 
@@ -25,9 +25,8 @@ MAX_K, MIN_PURITY, MAX_SIZE = 12, 0.7, 10_000
 SAMPLE = 2000
 
 
-class PaperClusterer(Clusterer):
-    def cluster(self, pool: Pooled, model: Model, min_size: int) -> Clustering:
-        return algorithm_1(pool.embeddings, min_size)
+def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
+    return algorithm_1(pool.embeddings, min_size)
 
 
 class Fit(NamedTuple):
@@ -69,7 +68,7 @@ def algorithm_1(
             truth is None or np.bincount(truth[members]).max() >= MIN_PURITY * len(members)
         ):
             clusters.append(Cluster(members, None, None))
-    clusters.sort(key=lambda cluster: -len(cluster.members))
+    clusters.sort(key=lambda one: -len(one.members))
     curve = Curve(
         [(k, fit.score) for k, fit in fits.items()],
         chosen,

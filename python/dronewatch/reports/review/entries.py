@@ -8,8 +8,7 @@ import numpy as np
 
 from dronewatch.core.arrays import Embeddings, sample_evenly, sample_list
 from dronewatch.core.records import Json
-from dronewatch.discovery.clustering import cluster
-from dronewatch.discovery.clustering.base import Clustering
+from dronewatch.discovery.clustering import Clustering, cluster
 from dronewatch.discovery.new_classes import describe
 from dronewatch.recognition import editing
 from dronewatch.recognition.manifest import LinkClass

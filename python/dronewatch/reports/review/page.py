@@ -8,8 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from dronewatch.core.records import as_text
-from dronewatch.discovery.clustering import cluster
-from dronewatch.discovery.clustering.base import Curve
+from dronewatch.discovery.clustering import Curve, cluster
 from dronewatch.discovery.new_classes import still_unknown
 from dronewatch.recognition.manifest import DISCOVERED
 from dronewatch.recognition.model import Model

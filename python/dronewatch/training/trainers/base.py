@@ -3,28 +3,37 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares
-from dronewatch.core.defaults import has_pytorch
+from dronewatch.core.defaults import ACCEPT, has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
+from dronewatch.recognition.recipes import DEFAULT, Recipe
 from dronewatch.separation.base import Emitters
 from dronewatch.training.cache import EmitterCache
 from dronewatch.training.extraction import EmitterTable
 from dronewatch.training.labels import Labels
-from dronewatch.training.settings import Settings
 
 Embed = Callable[[Sequence[bytes]], Embeddings]
 
-UPDATE_STEPS = 200
 CLASSES_PER_SIDE = 8
 SAME = 0.01  # a squared distance that is only rounding
+
+
+class Settings(NamedTuple):
+    """What a user can choose about training."""
+
+    recipe: Recipe = DEFAULT
+    accept: float = ACCEPT
+    seed: int = 0
+    steps: int | None = None  # None: as the data set's size suggests
 
 
 class TrainingSet(NamedTuple):
@@ -89,6 +98,11 @@ class Trainer(ABC):
         self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
     ) -> Candidate:
         """The training step of Algorithm 2, for the classes numbered `new`, in this CPU time."""
+
+
+def trainer_for(recipe: Recipe) -> Trainer:
+    """Imported only now, so that a sensor does not wait for libraries that it never uses."""
+    return import_module(f"{__package__}.{recipe.trainer}").TRAINER
 
 
 def require_pytorch() -> None:

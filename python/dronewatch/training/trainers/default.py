@@ -21,18 +21,8 @@ from dronewatch.training.attribution import attribute
 from dronewatch.training.augmentation import varied_view
 from dronewatch.training.extraction import EmitterTable, embed_cached
 from dronewatch.training.labels import Labels, label_emitters
-from dronewatch.training.settings import Settings
 from dronewatch.training.trainers import base
-from dronewatch.training.trainers.base import (
-    Candidate,
-    Fitted,
-    Pretrained,
-    ReplaySet,
-    Trainer,
-    TrainingSet,
-    require_pytorch,
-    snapped,
-)
+from dronewatch.training.trainers.base import Candidate, Fitted, ReplaySet, Settings, TrainingSet
 from dronewatch.training.trainers.thresholds import fit_gate, is_tight
 
 log = logging.getLogger(__name__)
@@ -44,17 +34,17 @@ LINKS, VIEWS_PER_LINK, STRANGERS = 18, 3, 24
 RIDGE = 30.0
 
 
-class DefaultTrainer(Trainer):
+class DefaultTrainer(base.Trainer):
     retunes = True
 
     def check(self, settings: Settings) -> None:
         if settings.steps:
-            require_pytorch()
+            base.require_pytorch()
 
     def label(self, labels: Labels, frame: Frame, emitters: Emitters) -> list[str | None]:
         return label_emitters(labels, frame.origin, emitters)
 
-    def fit(self, data: TrainingSet, settings: Settings, pretrained: Pretrained) -> Fitted:
+    def fit(self, data: TrainingSet, settings: Settings, pretrained: base.Pretrained) -> Fitted:
         (cache, table, links), networks = data, pretrained.networks
         background, embeddings = len(links), embed_cached(cache, table.ids, networks)
         familiar = pretrained.is_ambient(embeddings)
@@ -96,31 +86,31 @@ class DefaultTrainer(Trainer):
     def update(
         self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
     ) -> Candidate:
-        from dronewatch.neural.contrastive import replay
+        from dronewatch.neural.encoder_training import replay_contrastive
 
         views, classes = list(map(model.stored_view, replay_set.views)), replay_set.classes
         is_ambient = np.array([link.kind == "ambient" for link in model.classes])[classes]
 
         def batch_at(step: int) -> tuple[np.ndarray, np.ndarray]:
-            rng, chosen = (
-                np.random.default_rng(step),
-                replay_set.balanced(new, step, VIEWS_PER_LINK),
-            )
+            rng = np.random.default_rng(step)
+            chosen = replay_set.balanced(new, step, VIEWS_PER_LINK)
             # Ambient traffic is of many kinds, so nothing draws it together.
             links = np.where(is_ambient[chosen], -1 - np.arange(len(chosen)), classes[chosen])
             batch = stacked([varied_view(views[one], rng) for one in chosen])
             return batch, np.stack([links, ~np.isin(classes[chosen], new)])
 
-        architecture, weights = model.recipe.architecture, model.networks.weights
-        trained = replay(architecture, weights, batch_at, base.UPDATE_STEPS, seconds)
+        trained = replay_contrastive(model, batch_at, seconds)
         embed = partial(model.embed_stored, embed=trained.embed)
         gate = _carried(model.gate, model.embed_stored(replay_set.views), embed(replay_set.views))
         return Candidate(embed, gate, trained.exported, trained.steps)
 
 
+TRAINER = DefaultTrainer()
+
+
 def _fine_tuned(networks: Networks, data: TrainingSet, settings: Settings, steps: int) -> Networks:
     """Each link's views are drawn together, and away from other links and from the background."""
-    from dronewatch.neural.contrastive import fine_tune
+    from dronewatch.neural.encoder_training import train_contrastive
 
     cache, table, background = data.cache, data.table, len(data.links)
     if len(np.unique(table.labels)) < 2:
@@ -137,10 +127,8 @@ def _fine_tuned(networks: Networks, data: TrainingSet, settings: Settings, steps
         # Each stranger is a link of its own, so nothing draws them together.
         return views, np.concatenate([chosen, -1 - np.arange(len(ids) - len(chosen))])
 
-    architecture = settings.recipe.architecture
-    return fine_tune(architecture, networks.weights, batch_at, steps, cache.checkpoint).exported(
-        networks
-    )
+    trained = train_contrastive(settings.recipe, networks, batch_at, steps, cache.checkpoint)
+    return trained.exported(networks)
 
 
 def calibration_fold(members: EmitterTable) -> int:
@@ -164,4 +152,4 @@ def _carried(gate: Gate, before: Embeddings, after: Embeddings) -> Gate:
     ridge = RIDGE * np.eye(places.shape[1])
     drift = np.linalg.solve(places.T @ places + ridge, places.T @ (after - before))
     examples = (gate.examples + gate.examples @ drift[:-1] + drift[-1]).astype(np.float32)
-    return snapped(replace(gate, examples=examples), gate, before, after)
+    return base.snapped(replace(gate, examples=examples), gate, before, after)

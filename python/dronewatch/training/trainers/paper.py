@@ -15,28 +15,18 @@ from dronewatch.separation.base import Emitters
 from dronewatch.separation.views import stacked
 from dronewatch.training.extraction import embed_cached
 from dronewatch.training.labels import Labels, label_frame
-from dronewatch.training.settings import Settings
 from dronewatch.training.trainers import base
-from dronewatch.training.trainers.base import (
-    CLASSES_PER_SIDE,
-    Candidate,
-    Fitted,
-    Pretrained,
-    ReplaySet,
-    Trainer,
-    TrainingSet,
-    require_pytorch,
-)
+from dronewatch.training.trainers.base import Candidate, Fitted, ReplaySet, Settings, TrainingSet
 
 BATCH = 64
 EPOCHS = 250  # the paper does not say, so this is S3R's
 
 
-class PaperTrainer(Trainer):
+class PaperTrainer(base.Trainer):
     retunes = False
 
     def check(self, settings: Settings) -> None:
-        require_pytorch()
+        base.require_pytorch()
         if settings.steps == 0:
             raise DronewatchError("The paper has no pretrained encoder. Give --steps 1 or more.")
         if settings.accept != ACCEPT:
@@ -45,8 +35,8 @@ class PaperTrainer(Trainer):
     def label(self, labels: Labels, frame: Frame, emitters: Emitters) -> list[str | None]:
         return [label_frame(labels)]
 
-    def fit(self, data: TrainingSet, settings: Settings, pretrained: Pretrained) -> Fitted:
-        from dronewatch.neural.paper_training import train
+    def fit(self, data: TrainingSet, settings: Settings, pretrained: base.Pretrained) -> Fitted:
+        from dronewatch.neural.encoder_training import train_paper
 
         (cache, table, _), recipe, seed = data, settings.recipe, settings.seed
         per_epoch = math.ceil(len(table.ids) / BATCH)
@@ -58,7 +48,7 @@ class PaperTrainer(Trainer):
             return cache.views(table.ids[chosen]), table.labels[chosen]
 
         steps, count = settings.steps or EPOCHS * per_epoch, int(table.labels.max()) + 1
-        trained = train(recipe.architecture, count, batch_at, steps, seed, cache.checkpoint)
+        trained = train_paper(recipe, count, batch_at, steps, seed, cache.checkpoint)
         networks = trained.exported(Networks(b"", b"", b""))
         classes = by_class(embed_cached(cache, table.ids, networks), table.labels)
         how = f"by the recipe {recipe.name.value}, for {steps} steps from seed {seed}"
@@ -68,19 +58,21 @@ class PaperTrainer(Trainer):
         self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
     ) -> Candidate:
         """As published: equation 3 on the mixed set, and statistics from that set alone."""
-        from dronewatch.neural.paper_training import replay
+        from dronewatch.neural.encoder_training import replay_paper
 
         views, means = stacked(list(map(model.stored_view, replay_set.views))), model.gate.examples
 
         def batch_at(step: int) -> tuple[np.ndarray, np.ndarray]:
-            chosen = replay_set.balanced(new, step, BATCH // CLASSES_PER_SIDE // 2)
+            chosen = replay_set.balanced(new, step, BATCH // base.CLASSES_PER_SIDE // 2)
             return views[chosen], replay_set.classes[chosen]
 
-        architecture, weights = model.recipe.architecture, model.networks.weights
-        trained = replay(architecture, weights, means, batch_at, base.UPDATE_STEPS, seconds)
+        trained = replay_paper(model, batch_at, seconds)
         embed = partial(model.embed_stored, embed=trained.embed)
         replayed = by_class(embed(replay_set.views), replay_set.classes)
         # A class with nothing to replay has only its old mean left.
         classes = [replayed.get(number, mean[None]) for number, mean in enumerate(means)]
         gate = model.recipe.gate.from_classes(classes)
         return Candidate(embed, gate, trained.exported, trained.steps)
+
+
+TRAINER = PaperTrainer()
