@@ -2,7 +2,7 @@
 
 Each is a whole process on one core, start-up included, and they take turns. `feed` gets the file
 as one mapped array, or read in pieces of so many samples. All print each record as JSON.
-The reading is also timed alone, because small reads cost the caller more than large ones.
+The time that the caller spends reading is part of each figure, and is also given apart.
 """
 
 import os
@@ -20,52 +20,45 @@ from dronewatch.recordings.recording import CHUNK_SAMPLES
 
 RUNS, RATE = 7, 20e6
 SIZES = 0, CHUNK_SAMPLES, 4096  # whole, as `classify` reads, and small
-PIECES = """
-import json, sys, time, numpy
-path, size = sys.argv[1], int(sys.argv[2])
+FEED = """
+import json, sys, numpy
+from time import perf_counter
+from dronewatch import Detector
+detector, path, size = Detector(rate=20e6, freq=2.44e9), sys.argv[1], int(sys.argv[2])
 
 def pieces():
-    piece = numpy.empty(size, numpy.complex64)
+    piece, reading = numpy.empty(size, numpy.complex64), 0
     with open(path, "rb") as file:
+        began = perf_counter()
         while count := file.readinto(piece.view(numpy.uint8)) // piece.itemsize:
-            yield piece[:count]
-"""
-READ = f"""{PIECES}
-began = time.perf_counter()
-for samples in pieces():
-    pass
-print(time.perf_counter() - began)
-"""
-FEED = f"""{PIECES}
-from dronewatch import Detector
-detector = Detector(rate=20e6, freq=2.44e9)
+            samples = piece[:count]
+            reading += perf_counter() - began
+            yield samples
+            began = perf_counter()
+    print(reading, file=sys.stderr)
+
 for samples in pieces() if size else [numpy.memmap(path, numpy.complex64, "r")]:
     for record in detector.feed(samples):
         print(json.dumps(record.to_dict()))
 """
 
 
-def seconds_of(*arguments: object) -> float:
-    began = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - began
-
-
-def seconds_reading(path: Path, size: int) -> float:
-    return float(subprocess.check_output([sys.executable, "-c", READ, path, str(size)]))
+def seconds_of(*arguments: object) -> tuple[float, float]:
+    """In all, and of the caller's reading."""
+    command, began = [sys.executable, *map(str, arguments)], time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return time.perf_counter() - began, float(done.stderr or 0)
 
 
 def compare(path: Path, seconds: float) -> None:
     write_busy_air(path, Geometry(rate=RATE), round(seconds * RATE))
     lines = {"classify": ("-m", "dronewatch", "classify", path, "--rate=20e6", "--freq=2.44e9")}
     lines |= {f"feed, {size or 'whole'}": ("-c", FEED, path, size) for size in SIZES}
-    runs = [
-        {name: seconds_of(*line) for name, line in lines.items()}
-        | {f"reading alone, {size}": seconds_reading(path, size) for size in SIZES if size}
-        for _ in range(RUNS)
-    ]
-    for name in runs[0]:
-        print(f"{seconds:g} s, {name}: {statistics.median(run[name] for run in runs):.2f} s")
+    runs = [{name: seconds_of(*line) for name, line in lines.items()} for _ in range(RUNS)]
+    for name in lines:
+        total, reading = map(statistics.median, zip(*(run[name] for run in runs), strict=True))
+        apart = f", of which reading {reading:.2f} s" if reading else ""
+        print(f"{seconds:g} s, {name}: {total:.2f} s{apart}")
 
 
 if __name__ == "__main__":

@@ -42,12 +42,15 @@ class Spectrogram:
             self._power[:], self.filled = 0, 0
 
     def gather(self, samples: np.ndarray) -> bool:
-        """A short cut for I/Q in small pieces: take them if they finish no batch, or say no."""
+        """A short cut for I/Q in small pieces: take them if they finish no frame, or say no."""
         count, offset = len(samples), self.filled % self._batch_length
-        if offset + count >= self._batch_length or self.filled + count >= self._length:
+        if self.filled + count >= self._length:
             return False
-        _apply_window(_interleaved(samples), self._window, self._batch, 2 * offset)
-        self.filled += count
+        if offset + count < self._batch_length:
+            _apply_window(_interleaved(samples), self._window, self._batch, 2 * offset)
+            self.filled += count
+        else:
+            self._add_samples(samples)
         return True
 
     def feed(self, items: np.ndarray) -> Iterator[Levels]:
