@@ -67,7 +67,7 @@ def watch(
 ) -> None:
     """Listen to a radio or to recordings, and report each link that appears or goes."""
     blocks = import_blocks()
-    from gnuradio.dronewatch._outbox_sink import OutboxSink
+    from gnuradio.dronewatch._sinks import OutboxSink
     from gnuradio.dronewatch.headless import Flowgraph
 
     from dronewatch.frames.reading import expand_folders, open_checked

@@ -2,7 +2,8 @@
 
 import logging
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pmt
@@ -71,6 +72,9 @@ class Block(gr.basic_block):
         except Exception as error:
             self.fail(error)
 
+    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
+        return [1] * ninputs
+
     def general_work(self, input_items: list[Any], output_items: list[Any]) -> int:
         try:
             return WORK_DONE if self.error else self.step(*input_items, *output_items)
@@ -105,12 +109,19 @@ class MessageBlock(Block):
     def finish(self) -> None:
         """The last chance to send messages. Those sent from `stop()` can be lost."""
 
-    def malformed(self, message: Any) -> DronewatchError:
-        port, shown = pmt.symbol_to_string(self._port), pmt.write_string(message)[:80]
-        return DronewatchError(
-            f"{self.name()} got a malformed message on `{port}`: {shown!r}."
-            f" Connect that port to {self._expected}."
-        )
+    @contextmanager
+    def reading(self, message: Any) -> Iterator[None]:
+        """A fault inside is the message's, unless a command wired the port and expects nothing."""
+        try:
+            yield
+        except (KeyError, TypeError, ValueError) as error:
+            if not self._expected:
+                raise
+            port, shown = pmt.symbol_to_string(self._port), pmt.write_string(message)[:80]
+            raise DronewatchError(
+                f"{self.name()} got a malformed message on `{port}`: {shown!r}."
+                f" Connect that port to {self._expected}."
+            ) from error
 
     def on_message(self, message: Any) -> None:
         try:

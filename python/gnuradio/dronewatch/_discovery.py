@@ -45,10 +45,8 @@ class discovery(MessageBlock):
         return super().start()
 
     def receive(self, message: Any) -> None:
-        try:
+        with self.reading(message):
             self._unsaved.append(unknown_from_pdu(message, self._dimensions))
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.malformed(message) from error
         # A commit waits for the disk, so what has queued up meanwhile shares one.
         if self.empty_p(self._port) or len(self._unsaved) >= LONGEST_QUEUE:
             self._save()

@@ -19,10 +19,8 @@ class Inbox(MessageBlock):
         return "dronewatch_display"
 
     def receive(self, message: Any) -> None:
-        try:
+        with self.reading(message):
             self._store(message)
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.malformed(message) from error
 
 
 class display(gr.hier_block2):

@@ -36,7 +36,6 @@ class encoder(PacketWriter):
                 "The separator's views are not the size of the encoder's model. Give every block"
                 " the same model."
             )
-        header = pmt.dict_add(
-            packet.header, pmt.intern("model"), pmt.intern(str(self._detector.folder))
-        )
+        folder = pmt.intern(str(self._detector.folder))
+        header = pmt.dict_add(packet.header, pmt.intern("model"), folder)
         self.send(Packet(header, pack([*emitters, model.embed(emitters.views)])))

@@ -28,9 +28,6 @@ class AnalysisSender(Block):
     def handle(self, packet: Packet) -> None:
         raise NotImplementedError
 
-    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
-        return [1]
-
     def step(self, *ports: np.ndarray) -> int:
         # Waiting holds a file back. A radio would lose frames, which matter more than the pool.
         if self.is_congested(DETECTIONS) or (not self._live and self.is_congested(UNKNOWN)):

@@ -115,10 +115,8 @@ class PacketReader:
             lengths, headers = (block.get_tags_in_window(0, 0, 1, key) for key in (LENGTH, HEADER))
             if not (lengths and headers):
                 raise wrong_input(self._sender)
-            self._packet = Packet(
-                headers[0].value, np.empty(pmt.to_long(lengths[0].value), items.dtype)
-            )
-            self._filled = 0
+            empty = np.empty(pmt.to_long(lengths[0].value), items.dtype)
+            self._packet, self._filled = Packet(headers[0].value, empty), 0
         packet = self._packet
         count = min(len(items), len(packet.items) - self._filled)
         packet.items[self._filled : self._filled + count] = items[:count]

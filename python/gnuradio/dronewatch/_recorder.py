@@ -29,9 +29,6 @@ class Recorder(Block):
     def overflows(self) -> int:
         return self._tags.overflows
 
-    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
-        return [1]
-
     def step(self, *ports: np.ndarray) -> int:
         tags, count = read_tags(self, len(ports[0]))
         if tags and (run := self._tags.follow(tags)):

@@ -31,9 +31,7 @@ class scanner(MessageBlock):
         self._extras = {"lo_offset": float(lo_offset), "tag": True} if driver == "uhd" else {}
 
     def receive(self, message: Any) -> None:
-        try:
+        with self.reading(message):
             freq = self.scan.update(FrameRecord.from_dict(record_from_pmt(message)))
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.malformed(message) from error
         if freq is not None:
             self.message_port_pub(COMMAND, to_pmt({"freq": freq, **self._extras}))

@@ -31,7 +31,5 @@ class sigmf_sink(MessageBlock):
         self._annotations = Annotations(opened, Path(out))
 
     def receive(self, message: Any) -> None:
-        try:
+        with self.reading(message):
             self._annotations.add(FrameRecord.from_dict(record_from_pmt(message)))
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.malformed(message) from error

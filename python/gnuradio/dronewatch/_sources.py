@@ -51,10 +51,8 @@ class Source(Block):
             if count and self._run:
                 self._tag(self._run, self.nitems_written(0) + filled)
                 self._run = None
-            output[filled : filled + count], self._unsent = (
-                self._unsent[:count],
-                self._unsent[count:],
-            )
+            output[filled : filled + count] = self._unsent[:count]
+            self._unsent = self._unsent[count:]
             filled += count
             if not self._flowing:
                 break

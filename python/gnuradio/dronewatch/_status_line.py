@@ -21,11 +21,10 @@ class StatusLine(MessageBlock):
     def receive(self, message: Any) -> None:
         status = record_from_pmt(message)
         line, lost = readable_line(status), status["drops"] + status["overflows"]
+        every = EVERY if lost == self._lost else EVERY_WHILE_LOSING
         if sys.stderr.isatty():
             # With the cursor left at its start, the next line of output takes its place.
             print(f"{line}{ERASE}\r", end="", file=sys.stderr, flush=True)
-        elif status["time"] - self._logged_at >= (
-            EVERY if lost == self._lost else EVERY_WHILE_LOSING
-        ):
+        elif status["time"] - self._logged_at >= every:
             self._logged_at, self._lost = status["time"], lost
             log.info("%s", line)

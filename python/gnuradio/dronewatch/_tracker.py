@@ -37,10 +37,8 @@ class tracker(MessageBlock):
         self._snapshots = snapshot_store
 
     def receive(self, message: Any) -> None:
-        try:
+        with self.reading(message):
             record = FrameRecord.from_dict(record_from_pmt(message))
-        except (KeyError, TypeError, ValueError) as error:
-            raise self.malformed(message) from error
         # What ended with the last input belongs with that input's last frame.
         self._send(self._tracker.change_input(record))
         if self._snapshots:
