@@ -17,7 +17,6 @@ from dronewatch.cli import (
     record,
     review,
     simulate,
-    starter,
     train,
     watch,
 )
@@ -37,7 +36,7 @@ for command in (
     classify.classify,
     record.record,
     train.train,
-    starter.starter,
+    train.starter,
     evaluate.evaluate,
     learn.learn,
     review.review,

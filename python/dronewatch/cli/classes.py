@@ -78,12 +78,11 @@ def add(
     from dronewatch.frames.reading import read_all
     from dronewatch.recognition.storage import read_manifest
     from dronewatch.recordings import Hints
-    from dronewatch.site import Site
     from dronewatch.site.folder import starting_model
 
     geometry = read_manifest(starting_model(model, context.obj)).geometry
     frames = read_all(inputs, geometry, Hints(rate, freq, format, channel))
-    enrol(Site.open_or_start(context.obj, model), label, itertools.chain(*frames))
+    enrol(dronewatch.Site.open_or_start(context.obj, model), label, itertools.chain(*frames))
 
 
 @app.command()
@@ -109,7 +108,6 @@ def background(
     from dronewatch.discovery.background import Survey
     from dronewatch.frames.reading import first_seconds, read_all
     from dronewatch.recordings import Hints
-    from dronewatch.site import Site
     from dronewatch.site.folder import starting_model
 
     check_duration(duration)
@@ -120,7 +118,7 @@ def background(
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         seconds = duration or BACKGROUND_SECONDS
         graph, _ = tuning.monitor(geometry, seconds, model=str(folder), on_analysis=survey.add)
-        site = Site.open_or_start(context.obj, model)
+        site = dronewatch.Site.open_or_start(context.obj, model)
         graph.show_status()
         if code := graph.run():
             raise typer.Exit(code)
@@ -129,7 +127,7 @@ def background(
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     else:
         frames = itertools.chain(*read_all(inputs, geometry, hints))
-        site = Site.open_or_start(context.obj, model)
+        site = dronewatch.Site.open_or_start(context.obj, model)
         for frame in first_seconds(frames, duration):
             survey.add(detector.analyse(frame))
     if not survey.frames:
