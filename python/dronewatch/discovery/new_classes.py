@@ -43,10 +43,8 @@ def discover(site: Site, min_size: int) -> list[Learned]:
         number, found, learned = site.discoveries.last_number, [], []
         for members, stability, joins in cluster(pool, model, min_size).clusters:
             ids, frames, embeddings, *_ = pool.only(members)
-            views, size = (
-                site.pool.views(sample_evenly(ids, editing.REMEMBERED)),
-                len(np.unique(frames)),
-            )
+            views = site.pool.views(sample_evenly(ids, editing.REMEMBERED))
+            size = len(np.unique(frames))
             if joins is not None:
                 model = editing.extended(model, joins, embeddings, views)
                 changes.append(f"Added {size} frames to {model.classes[joins].label}.")

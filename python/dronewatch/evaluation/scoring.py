@@ -39,12 +39,8 @@ def score_frame(frame: Frame, links: Iterable[str], model: Model) -> FrameResult
     # With any rate, a picture's detections get an SNR, on the scale that its noise suggests.
     origin = replace(frame.origin, rate_hz=frame.origin.rate_hz or 1.0)
     detections = analyse(frame._replace(origin=origin), model).record.detections
-    ambient = {
-        BACKGROUND,
-        *model.training.ambient,
-        *(one.label for one in model.classes if one.kind == "ambient"),
-    }
-    present = frozenset(links) - ambient
+    ambient = {one.label for one in model.classes if one.kind == "ambient"}
+    present = frozenset(links) - ambient - {BACKGROUND, *model.training.ambient}
     known = present & {one.label for one in model.classes}
     found = [one.label for one in detections]
     answers = [one for one in detections if one.label in known] or detections
@@ -63,7 +59,6 @@ def score_clips(clips: Sequence[Clip], model: Model) -> Iterator[FrameResult]:
         for frame in clip.frames:
             yield score_frame(frame, names(in_frame(clip.labels, frame.origin)), model)
 
-    for _, results in zip(
-        shown(clips, "Testing"), in_parallel(list(map(results_of, clips))), strict=True
-    ):
+    of_each = in_parallel(list(map(results_of, clips)))
+    for _, results in zip(shown(clips, "Testing"), of_each, strict=True):
         yield from results

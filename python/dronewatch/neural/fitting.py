@@ -78,10 +78,8 @@ def fit(
         done = state["done"]
         log.info("Going on from step %d of %d.", done, schedule.steps)
     half_precision, saved = schedule.half_precision and _has_bfloat16(device), monotonic()
-    began, doing = (
-        process_time(),
-        f"Training the {checkpoint.stem}" if checkpoint else "Fine-tuning",
-    )
+    began = process_time()
+    doing = f"Training the {checkpoint.stem}" if checkpoint else "Fine-tuning"
     for step in shown(range(done, schedule.steps), doing):
         share = max((step + 0.5) / schedule.steps, (process_time() - began) / schedule.seconds)
         if share >= 1:

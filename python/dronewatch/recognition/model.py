@@ -68,10 +68,8 @@ class Model:
 
     def is_ambient(self, embeddings: Embeddings) -> NDArray[np.bool_]:
         found = self.gate.predict(embeddings)
-        return (
-            np.array([one.kind == "ambient" for one in self.classes])[found.nearest]
-            & found.accepted
-        )
+        is_ambient = np.array([one.kind == "ambient" for one in self.classes])
+        return is_ambient[found.nearest] & found.accepted
 
     @classmethod
     @public

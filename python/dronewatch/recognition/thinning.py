@@ -24,10 +24,8 @@ def thin_by_density(embeddings: Embeddings, limit: int, gate: Gate) -> Numbers:
 
 def _neighbour_counts(embeddings: Embeddings, gate: Gate) -> np.ndarray:
     """About how many lie near each, going by the spread of the model's own examples."""
-    sample, reach = (
-        sample_evenly(embeddings, SAMPLE),
-        np.square(gate.examples).sum(axis=1).mean() / 3,
-    )
+    sample = sample_evenly(embeddings, SAMPLE)
+    reach = np.square(gate.examples).sum(axis=1).mean() / 3
     counts = [
         (squared_distances(embeddings[first : first + BATCH], sample) < reach).sum(axis=1)
         for first in range(0, len(embeddings), BATCH)

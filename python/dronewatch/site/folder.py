@@ -115,14 +115,12 @@ class Site:
         """Held from reading the current model to publishing the next."""
         lock = FileLock(self.folder / name)
         try:
-            lock.acquire(timeout=1)
+            held = lock.acquire(timeout=1)
         except Timeout:
             log.info("Waiting for another process to finish with this site.")
-            lock.acquire()
-        try:
+            held = lock.acquire()
+        with held:
             yield
-        finally:
-            lock.release()
 
     def publish(self, model: Model | None, change: str) -> None:
         with self.publishing(model, change):
@@ -165,9 +163,8 @@ class Site:
                 raise DronewatchError(
                     f"The site has no version {version}. `dronewatch models SITE` lists them."
                 )
-            self.publish(
-                Model.load(self.version_folder(version)), f"Went back to version {version}."
-            )
+            model = Model.load(self.version_folder(version))
+            self.publish(model, f"Went back to version {version}.")
 
     @contextmanager
     def publishing(self, model: Model | None, change: str) -> Iterator[None]:

@@ -37,18 +37,14 @@ def train_model(
             " nearer or for longer, or leave it out."
         )
     table = list_emitters(cache, [*links, BACKGROUND])
-    networks, gate, members, how = trainer.fit(
-        TrainingSet(cache, table, links), settings, pretrained
-    )
+    training_set = TrainingSet(cache, table, links)
+    networks, gate, members, how = trainer.fit(training_set, settings, pretrained)
 
     classes = [LinkClass(label=link, kind="drone") for link in links]
     if len(gate.counts) > len(links):
         classes.append(LinkClass(label=BACKGROUND, kind="ambient"))
-    memory = [
-        [
-            deflate(cache.view(one))
-            for one in sample_evenly(members.ids[members.labels == number], REMEMBERED[link.kind])
-        ]
-        for number, link in enumerate(classes)
-    ]
+    memory = []
+    for number, link in enumerate(classes):
+        ids = sample_evenly(members.ids[members.labels == number], REMEMBERED[link.kind])
+        memory.append([deflate(cache.view(one)) for one in ids])
     return Model(recipe, geometry, classes, networks, gate, memory, [f"Trained on {data}, {how}."])

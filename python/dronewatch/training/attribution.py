@@ -79,10 +79,8 @@ def _lookalikes(
     shape = (len(table.labels), NEIGHBOURS)
     neighbours, distances = np.zeros(shape, np.int64), np.full(shape, 1e3)
     for fold in np.unique(table.folds):
-        inside, others = (
-            table.folds == fold,
-            sample_evenly(np.flatnonzero(table.folds != fold), MAX_COMPARED),
-        )
+        inside = table.folds == fold
+        others = sample_evenly(np.flatnonzero(~inside), MAX_COMPARED)
         if count := min(NEIGHBOURS, len(others)):
             search = NearestNeighbors(n_neighbors=count).fit(embeddings[others])
             distances[inside, :count], found = search.kneighbors(embeddings[inside])

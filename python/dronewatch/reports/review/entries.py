@@ -104,13 +104,6 @@ def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: in
         model = editing.removed(model, number)
     # Each example counts as a frame of its own. The pool's numbers are never negative.
     own = -1 - np.arange(sum(map(len, samples)))
-    embeddings = np.concatenate([pool.embeddings, *samples])
-    hosts = np.append(pool.hosts, np.full(len(own), None))
-    both = Pooled(
-        np.append(pool.ids, own),
-        np.append(pool.frames, own),
-        embeddings,
-        hosts,
-        np.append(pool.moments, own),
-    )
-    return cluster(both, model, size)
+    embeddings = np.concatenate([pool.embeddings[:0], *samples])
+    put_back = Pooled(own, own, embeddings, np.full(len(own), None), own)
+    return cluster(Pooled(*map(np.concatenate, zip(pool, put_back, strict=True))), model, size)

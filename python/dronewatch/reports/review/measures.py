@@ -46,12 +46,10 @@ def comparable(heard: Sequence[Json]) -> list[Json]:
 
 def pixel_of(heard: Sequence[Json], geometry: Geometry) -> Pixel | None:
     """None for ready spectrograms. With no sighting left, it is the model's own."""
+    rate, samples, rows, columns = geometry.rate, geometry.samples, geometry.rows, geometry.fft
     if heard:
-        rate, samples, rows, columns = itemgetter("rate_hz", "sample_count", "rows", "columns")(
-            heard[0]
-        )
-    else:
-        rate, samples, rows, columns = geometry.rate, geometry.samples, geometry.rows, geometry.fft
+        sizes = itemgetter("rate_hz", "sample_count", "rows", "columns")
+        rate, samples, rows, columns = sizes(heard[0])
     return Pixel(samples / rate / rows, rate / columns) if rate else None
 
 
@@ -62,11 +60,9 @@ def count(heard: Sequence[Json]) -> str:
 
 def occasion(heard: Sequence[Json]) -> str:
     times, sources = [one["time"] for one in heard], {one["source"] for one in heard}
-    where = (
-        f"of {len(sources)} inputs"
-        if len(sources) > 1
-        else f"of {heard[0]['source'] or 'a flowgraph'}"
-    )
+    where = f"of {len(sources)} inputs"
+    if len(sources) == 1:
+        where = f"of {heard[0]['source'] or 'a flowgraph'}"
     if not has_clock(heard[0]):
         return where
     first, last = (f"{utc(time):%Y-%m-%d %H:%M:%S}" for time in (min(times), max(times)))

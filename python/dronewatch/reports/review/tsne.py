@@ -34,9 +34,7 @@ class Caption(NamedTuple):
 
 def mapped(entries: Sequence[Entry], pool: Pooled, model: Model) -> list[Group]:
     """The entries first. `pool` is what is in none of them."""
-    known = [number for number, link in enumerate(model.classes) if not is_listed(link)][
-        :MOST_KNOWN
-    ]
+    known = [n for n, link in enumerate(model.classes) if not is_listed(link)][:MOST_KNOWN]
     each = min(POINTS // (len(entries) + len(known)), MOST_OF_ONE)
     groups = [Group(one.label, one.kind, _sample(one, model, each), one) for one in entries]
     groups += [Group(model.classes[n].label, "known", class_sample(model, n, each)) for n in known]

@@ -78,10 +78,9 @@ def _covering(ambient: Embeddings, links: list[Embeddings]) -> Embeddings:
         to_link = np.minimum(to_link, nearest_squares(ambient, np.concatenate(links))[1] + 1e-3)
     chosen = latest = sample_evenly(np.arange(len(ambient)), int(MAX_AMBIENT_EXAMPLES * EVEN))
     to_chosen = np.full(len(ambient), np.inf)
+    per_round = int(MAX_AMBIENT_EXAMPLES * (1 - EVEN)) // ROUNDS
     for _ in range(ROUNDS):
         to_chosen = np.minimum(to_chosen, nearest_squares(ambient, ambient[latest])[1])
-        latest = np.argsort(-to_chosen / to_link)[
-            : int(MAX_AMBIENT_EXAMPLES * (1 - EVEN)) // ROUNDS
-        ]
+        latest = np.argsort(-to_chosen / to_link)[:per_round]
         chosen = np.union1d(chosen, latest)
     return ambient[chosen]
