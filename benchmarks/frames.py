@@ -27,7 +27,7 @@ class Simulated(NamedTuple):
             burst
             for burst in self.bursts
             if burst.link == link
-            and burst.freq_high_hz - burst.freq_low_hz >= 0.8 * LINKS[link].bandwidth_hz
+            and burst.share >= 0.8
             and min(burst.sample_stop, first + count) - max(burst.sample_start, first)
             >= min(burst.sample_count, count / 4)
         ]

@@ -65,7 +65,7 @@ def test_a_receiver_sees_its_slice_of_a_hopper():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_small_hop_set_always_has_a_channel_in_view(seed):
-    assert bursts_of("bayang", 0.01, rate=2e6, seed=seed)
+    assert bursts_of("bayang", 0.021, rate=2e6, seed=seed)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -71,7 +71,7 @@ def test_made_up_traffic_is_ambient_and_plays_alike_however_it_is_read(seed, rat
 def test_made_up_traffic_is_of_every_modulation_and_of_many_widths():
     rng = np.random.default_rng(0)
     links = [made_up_traffic(rng, 2.44e9, 20e6).link for _ in range(100)]
-    assert len({one.packets[0].modulation.type for one in links}) == 7
+    assert len({one.packets[0].modulation.type for one in links}) == 8
     assert (
         min(one.bandwidth_hz for one in links) < 1e5 < 1e7 < max(one.bandwidth_hz for one in links)
     )

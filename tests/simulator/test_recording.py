@@ -84,7 +84,7 @@ def test_bad_requests_are_refused(tmp_path, name, duration, message):
     ("options", "label"),
     [
         ([], "ocusync_video"),
-        (["--freq", "915e6"], "elrs_900"),
+        (["--freq", "915e6"], "crossfire"),
         (["--link", "droneid:snr=12", "--link", "bayang", "--clutter"], "droneid"),
     ],
 )

@@ -64,7 +64,7 @@ def test_every_link_has_the_bandwidth_and_snr_of_its_label(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "length_s", "period_s"),
-    [("elrs_2g4_500hz", 1.507e-3, 2e-3), ("flysky_afhds2a", 0.74e-3, 3.85e-3)],
+    [("elrs_2g4_500hz", 1.507e-3, 2e-3), ("elrs_flrc_500hz", 0.389e-3, 2e-3)],
 )
 def test_bursts_are_measured_where_their_labels_are(name, length_s, period_s):
     rate = 100e6
@@ -139,6 +139,52 @@ def test_a_meter_keys_its_carrier_in_manchester_code(tmp_path):
     on = chips > chips.max() / 2
     assert np.array_equal(on[::2], ~on[1::2])
     assert 0 < on[::2].sum() < 32
+
+
+def level_db(samples, rate):
+    offset, density = signal.welch(samples, rate, nperseg=512, return_onesided=False, detrend=False)
+    return lambda low, high: db(density[(offset > low) & (offset < high)].mean() / density.max())
+
+
+def test_the_uplink_of_dji_fpv_has_two_lobes():
+    air = Air([Transmitter("ocusync_control_fpv", 40)], rate=100e6, impairments=False)
+    burst, samples = first_burst(air)
+    offset = (burst.freq_low_hz + burst.freq_high_hz) / 2 - air.freq
+    centred = samples * np.exp(-2j * np.pi * offset * np.arange(samples.size) / air.rate)
+    level = level_db(signal.resample_poly(centred, 1, 20), 5e6)
+    assert level(-60e3, 60e3) < min(level(-1.2e6, -0.4e6), level(0.4e6, 1.2e6)) - 15
+
+
+def test_an_amplifier_with_little_headroom_grows_shoulders(tmp_path):
+    def shoulder_db(more):
+        link = one_channel(
+            tmp_path, f"{{type: ofdm, carriers: 600, spacing_hz: 15e3, prefix: 0.07{more}}}"
+        )
+        air = Air([Transmitter(link, 60)], freq=1e9, impairments=False)
+        level = level_db(first_burst(air)[1], air.rate)
+        return level(4.9e6, 5.3e6) - level(1e6, 4e6)
+
+    assert shoulder_db("") < -30 < -27 < shoulder_db(", headroom_db: 5") < -20
+
+
+def test_bluetooths_faster_payload_follows_a_header_of_constant_level(tmp_path):
+    link = one_channel(tmp_path, "{type: psk, baud: 1e6, phases: 8, header_bits: 126}")
+    air = Air([Transmitter(link, 60)], rate=4e6, freq=1e9, impairments=False)
+    envelope = np.abs(first_burst(air)[1])
+    header, payload = envelope[20:480], envelope[520:-20]
+    assert header.std() / header.mean() < 0.03 < 0.2 < payload.std() / payload.mean()
+    assert power(payload) == pytest.approx(power(header), rel=0.05)
+
+
+def test_analogue_video_carries_its_sound_beside_the_picture(tmp_path):
+    video = "type: fm_video, line_s: 64e-6, active_s: 52e-6, colour_hz: 4.43e6, swing_hz: 6e6"
+    link = one_channel(tmp_path, f"{{{video}, sound_hz: [6.5e6]}}")
+    air = Air([Transmitter(link, 60)], rate=30e6, freq=1e9, impairments=False)
+    samples = first_burst(air)[1]
+    demodulated = np.angle(samples[1:] * samples[:-1].conj()) * air.rate / (2 * np.pi)
+    assert np.percentile(signal.medfilt(demodulated, 45), 3) == pytest.approx(-3e6, abs=0.3e6)
+    tone, density = signal.welch(demodulated, air.rate, nperseg=1024)
+    assert tone[tone > 5e6][density[tone > 5e6].argmax()] == pytest.approx(6.5e6, abs=30e3)
 
 
 def test_noise_is_white_and_at_its_stated_level():

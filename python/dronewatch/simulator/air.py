@@ -7,7 +7,7 @@ import numpy as np
 
 from dronewatch.errors import DronewatchError
 from dronewatch.simulator.base import Samples
-from dronewatch.simulator.emitter import Arrival, Burst, Emitter
+from dronewatch.simulator.emitter import Arrival, Burst, both_ends
 from dronewatch.simulator.impairments import USUAL, Impairments
 from dronewatch.simulator.receiver import BLOCK, Receiver
 from dronewatch.simulator.transmitter import Transmitter
@@ -49,8 +49,9 @@ class Air:
         limits = USUAL if impairments is True else impairments or None
         self._receiver = Receiver(self.freq, self.rate, receiver_rng, limits, gain_steps_per_s)
         self._emitters = [
-            Emitter(transmitter, self._receiver, rng)
+            emitter
             for transmitter, rng in zip(self.transmitters, rngs, strict=True)
+            for emitter in both_ends(transmitter, self._receiver, rng)
         ]
         self._unread: Samples = np.empty(0, np.complex64)
         self._arrivals: list[Arrival] = []

@@ -35,6 +35,30 @@ def find_link(name_or_path: str) -> Link:
     )
 
 
+def link_of(transmitter: Transmitter) -> Link:
+    return transmitter.link if isinstance(transmitter.link, Link) else find_link(transmitter.link)
+
+
+def draw_link(link: Link, rng: Generator) -> Link:
+    """`Link.drawn`, for a file that may be a user's: only its typical values were checked."""
+    try:
+        return link.drawn(rng)
+    except ValidationError as error:
+        raise _unusable(f"what was drawn for {link.name}", _first_problem(error)) from None
+
+
+def uplink_of(transmitter: Transmitter, rng: Generator) -> Transmitter | None:
+    """Its controller, if it asks for one."""
+    if transmitter.uplink_snr_db is None:
+        return None
+    uplink = draw_link(link_of(transmitter), rng).uplink
+    if uplink is None:
+        raise DronewatchError(
+            f"{transmitter.name} has no uplink. Leave that setting out, or add a second link."
+        )
+    return Transmitter(uplink, transmitter.uplink_snr_db, transmitter.start, transmitter.stop)
+
+
 def clutter(rng: Generator, freq: float, rate: float) -> list[Transmitter]:
     """A random mix of the ambient links that fit a view, each as often as its file says."""
     return [
@@ -60,9 +84,15 @@ def _read_link(path: Path) -> Link:
     except (OSError, yaml.YAMLError) as error:
         problem = " ".join(str(error).split())
     except ValidationError as error:
-        # Later entries mostly follow from the first, as a list that a bad item has left empty.
-        first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc'])) or 'link'}: {first['msg']}"
-    raise DronewatchError(
-        f"Cannot use the link file {path}: {problem}. See docs/simulator.md for the format."
-    )
+        problem = _first_problem(error)
+    raise _unusable(f"the link file {path}", problem)
+
+
+def _first_problem(error: ValidationError) -> str:
+    # Later entries mostly follow from the first, as a list that a bad item has left empty.
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'link'}: {first['msg']}"
+
+
+def _unusable(what: str, problem: str) -> DronewatchError:
+    return DronewatchError(f"Cannot use {what}: {problem}. See docs/simulator.md for the format.")

@@ -11,8 +11,8 @@ from numpy.random import Generator
 
 from dronewatch.errors import DronewatchError
 from dronewatch.simulator.base import Samples, amplitude, fade
-from dronewatch.simulator.catalogue import find_link
-from dronewatch.simulator.link import Link, Packet
+from dronewatch.simulator.catalogue import draw_link, link_of, uplink_of
+from dronewatch.simulator.link import Packet
 from dronewatch.simulator.propagation import Propagation
 from dronewatch.simulator.receiver import Receiver
 from dronewatch.simulator.schedule import Slot, choose_channels, schedule
@@ -35,6 +35,7 @@ class Burst:
     freq_low_hz: float
     freq_high_hz: float
     snr_db: float
+    share: float = 1  # of its width, that is in view
 
     @property
     def sample_stop(self) -> int:
@@ -50,10 +51,13 @@ class Arrival(NamedTuple):
 
 
 class Emitter:
-    def __init__(self, transmitter: Transmitter, receiver: Receiver, rng: Generator) -> None:
+    """Emitters with the same `beat`, which is a seed, share a clock and keep in step."""
+
+    def __init__(
+        self, transmitter: Transmitter, receiver: Receiver, rng: Generator, beat: int | None = None
+    ) -> None:
         self._transmitter, self._receiver, self._rng = transmitter, receiver, rng
-        given = transmitter.link
-        self._link = link = given if isinstance(given, Link) else find_link(given)
+        link = link_of(transmitter)
         in_view = link.channels_in_view(receiver.freq, receiver.rate)
         if not in_view.size:
             raise DronewatchError(
@@ -62,8 +66,10 @@ class Emitter:
                 f"Tune to {link.suggested_freq / 1e6:g} MHz "
                 f"(--freq {link.suggested_freq / 1e6:g}e6)."
             )
+        self._link = link = draw_link(link, rng)
         channels = choose_channels(link, in_view, rng)
-        self._clock = 1 + bool(receiver.limits) * rng.uniform(-CLOCK_ERROR, CLOCK_ERROR)
+        shared = None if beat is None else np.random.default_rng(beat)
+        self._clock = 1 + bool(receiver.limits) * (shared or rng).uniform(-CLOCK_ERROR, CLOCK_ERROR)
         self._far_end_db = rng.uniform(*FAR_END_DB)
         self._first_content = int(rng.integers(CONTENTS))
 
@@ -75,7 +81,7 @@ class Emitter:
         self._response = (response * receiver.response).astype(np.complex64)
 
         self._lead = max(ringing(packet.modulation, receiver.rate) for packet in link.packets)
-        self._slots = schedule(link, channels, rng)
+        self._slots = schedule(link, channels, rng, shared)
         self._next = next(self._slots)
         self._rendered: dict[tuple[Packet, int], Samples] = {}
         self._echo_db: dict[tuple[float, float], float] = {}
@@ -101,7 +107,8 @@ class Emitter:
             return None
         snr_db = transmitter.snr_db + self._path.fading_db(time) + self._echo_gain_db(slot)
         snr_db += slot.far_end * self._far_end_db
-        return Burst(link.name, link.family, link.kind, first, last - first, low, high, snr_db)
+        names, share = (link.name, link.family, link.kind), round((high - low) / bandwidth, 6)
+        return Burst(*names, first, last - first, low, high, snr_db, share)
 
     def _echo_gain_db(self, slot: Slot) -> float:
         key = centre, bandwidth = slot.centre_hz, slot.packet.modulation.bandwidth
@@ -143,3 +150,12 @@ class Emitter:
             if not hops:
                 self._rendered[packet, content] = samples
         return samples
+
+
+def both_ends(transmitter: Transmitter, receiver: Receiver, rng: Generator) -> list[Emitter]:
+    """A transmitter's emitter, and then its controller's if that is asked for and in view."""
+    uplink = uplink_of(transmitter, rng)
+    if uplink is None or not link_of(uplink).fits(receiver.freq, receiver.rate):
+        return [Emitter(transmitter, receiver, rng)]
+    beat, uplink_rng = int(rng.integers(2**32)), np.random.default_rng(rng.integers(2**32))
+    return [Emitter(transmitter, receiver, rng, beat), Emitter(uplink, receiver, uplink_rng, beat)]

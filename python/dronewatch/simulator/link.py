@@ -1,25 +1,32 @@
 """What a link file says: channels, hopping, and the rhythms of its packets."""
 
+import math
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    ModelWrapValidatorHandler,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     model_validator,
 )
 
 from dronewatch.simulator.base import Section
+from dronewatch.simulator.draws import draw, has_draws
 from dronewatch.simulator.modulators import Modulation
 
 BAND_GAP_HZ = 100e6
 """Channels further apart than this belong to different bands."""
+
+DRAWN_FIELDS = ("hopping", "rhythms", "uplink")
 
 
 def _as_pair(value: Any) -> Any:
@@ -50,19 +57,35 @@ class Grid(Section):
     step_hz: PositiveFloat
     count: int = Field(ge=1, le=10_000)
 
+    @property
+    def centres_hz(self) -> tuple[float, ...]:
+        return tuple(self.first_hz + self.step_hz * k for k in range(self.count))
+
 
 class Hopping(Section):
     every: PositiveInt = 1
     channels: PositiveInt | None = None
     order: Literal["repeating", "random", "rising"] = "repeating"
+    plans: bool = False  # each grid is a region's or a band's, and a transmitter keeps to one
 
 
 class Packet(Section):
     modulation: Modulation
     duration_s: Durations
     gap_s: NonNegativeFloat = 0
+    at_s: NonNegativeFloat = 0  # its earliest start, from the start of the exchange
+    slot_s: _Duration | None = None  # it fills whole slots, anywhere within its longest duration
     shift_hz: float = 0
     far_end: bool = False
+
+    @model_validator(mode="after")
+    def _check_slots(self) -> "Packet":
+        if self.slot_s and any(
+            length < self.slot_s or abs(math.remainder(length, self.slot_s)) > 1e-9
+            for length in self.duration_s
+        ):
+            raise ValueError("duration_s must be whole slots")
+        return self
 
 
 class Rhythm(Section):
@@ -77,7 +100,10 @@ class Rhythm(Section):
 
     @property
     def longest_s(self) -> float:
-        return self.repeats[1] * sum(packet.gap_s + packet.duration_s[1] for packet in self.packets)
+        time = 0.0
+        for packet in self.packets * self.repeats[1]:
+            time = max(time + packet.gap_s, packet.at_s) + packet.duration_s[1]
+        return time
 
     @model_validator(mode="after")
     def _check_timing(self) -> "Rhythm":
@@ -89,7 +115,10 @@ class Rhythm(Section):
 
 
 class Link(Section):
-    """One mode of one radio link. docs/simulator.md describes every field."""
+    """One mode of one radio link. docs/simulator.md describes every field.
+
+    Where its file leaves values to be drawn, the fields hold the typical ones.
+    """
 
     name: str
     family: str = Field(min_length=1)
@@ -100,23 +129,45 @@ class Link(Section):
     rhythms: tuple[Rhythm, ...] = Field(min_length=1)
     partly_seen: bool = False
     prevalence: float = Field(default=0, ge=0, le=1)
+    uplink: str | None = None  # the link of its controller
+
+    _to_draw: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_draws(cls, written: Any, validate: ModelWrapValidatorHandler["Link"]) -> "Link":
+        if not isinstance(written, dict):
+            return validate(written)
+        to_draw = {key: written[key] for key in DRAWN_FIELDS if has_draws(written.get(key))}
+        link = validate(written | draw(to_draw, None))
+        link._to_draw = to_draw
+        return link
 
     @model_validator(mode="after")
     def _check_hop_set(self) -> "Link":
-        if self.hopping and (self.hopping.channels or 0) > len(self.centres_hz):
-            raise ValueError(f"hopping asks for more than the {len(self.centres_hz)} channels")
+        fewest = min(map(len, self.plans))
+        if self.hopping and (self.hopping.channels or 0) > fewest:
+            raise ValueError(f"hopping asks for more than the {fewest} channels")
         return self
+
+    def drawn(self, rng: Generator) -> "Link":
+        """The link as one transmitter sends it, with nothing left to draw."""
+        if not self._to_draw:
+            return self
+        fields = {name: getattr(self, name) for name in Link.model_fields}
+        return Link.model_validate(fields | draw(self._to_draw, rng))
 
     @cached_property
     def centres_hz(self) -> tuple[float, ...]:
         """The centre of every channel, in rising order."""
-        centres: set[float] = set()
-        for entry in self.channels:
-            if isinstance(entry, Grid):
-                centres.update(entry.first_hz + entry.step_hz * k for k in range(entry.count))
-            else:
-                centres.add(entry)
-        return tuple(sorted(centres))
+        return tuple(sorted({centre for entry in self.channels for centre in _centres(entry)}))
+
+    @property
+    def plans(self) -> list[tuple[float, ...]]:
+        """The sets of channels, of which a hopper uses one."""
+        if self.hopping and self.hopping.plans:
+            return [_centres(entry) for entry in self.channels]
+        return [self.centres_hz]
 
     @property
     def packets(self) -> list[Packet]:
@@ -157,3 +208,7 @@ class Link(Section):
 
     def describe_bands(self) -> str:
         return ", ".join(f"{low / 1e6:.0f}-{high / 1e6:.0f}" for low, high in self.bands)
+
+
+def _centres(entry: Grid | float) -> tuple[float, ...]:
+    return entry.centres_hz if isinstance(entry, Grid) else (entry,)

@@ -67,6 +67,7 @@ def _modulation(width: float, rng: Generator) -> tuple[dict[str, Any], float]:
             carriers / width,
         ),
         ({"type": "fsk", "baud": baud, "deviation_hz": index * baud / 2, "bt": 0.5}, 1 / baud),
+        ({"type": "psk", "baud": width / 1.4}, 1.4 / width),
         ({"type": "ook", "chip_rate": min(width, 2e6) / 2}, 2 / min(width, 2e6)),
         ({"type": "lora", "bandwidth_hz": width, "spreading_factor": factor}, 2**factor / width),
         ({"type": "dsss", "chip_rate": width / 2, "code": [1]}, 2 / width),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 from scipy import fft, ndimage
 
-from dronewatch.simulator.base import Samples, Section
+from dronewatch.simulator.base import Samples, Section, amplitude, fade
 
 
 class Modulator(Section):
@@ -52,7 +52,10 @@ class Ofdm(Modulator):
     spacing_hz: PositiveFloat
     prefix: float = Field(ge=0, le=1)
     zadoff_chu: tuple[tuple[PositiveInt, PositiveInt], ...] = ()
+    frame_symbols: PositiveInt | None = None  # after which the Zadoff-Chu symbols come again
     training_symbols: NonNegativeInt = 0
+    empty_carriers: NonNegativeInt = 0  # more of them around the centre, which leaves two lobes
+    headroom_db: float | None = Field(default=None, ge=0, le=40)  # of the amplifier
 
     reach = 1.4
 
@@ -73,9 +76,12 @@ class Ofdm(Modulator):
         symbols = math.ceil(count / (self._size + prefix))
         carrier = np.arange(self.carriers + 1) - self.carriers // 2
         grid = np.zeros((symbols, self._size), np.complex64)
-        grid[:, carrier] = self._values(symbols, rng) * (carrier != 0)
+        grid[:, carrier] = self._values(symbols, rng) * (
+            2 * np.abs(carrier) > min(self.empty_carriers, self.carriers - 2)
+        )
         bodies = fft.ifft(grid)
-        return np.hstack([bodies[:, self._size - prefix :], bodies]).ravel()[:count]
+        samples = np.hstack([bodies[:, self._size - prefix :], bodies]).ravel()[:count]
+        return samples if self.headroom_db is None else _compress(samples, self.headroom_db)
 
     def _values(self, symbols: int, rng: Generator) -> Samples:
         """Of each symbol's carriers."""
@@ -84,7 +90,7 @@ class Ofdm(Modulator):
         values[: self.training_symbols] = 2 * values[0] * ((index - self.carriers // 2) % 4 == 0)
         for symbol, root in self.zadoff_chu:
             phase = np.pi * root * index * (index + 1) / index.size
-            values[symbol - 1 : symbol] = np.exp(-1j * phase)
+            values[symbol - 1 :: self.frame_symbols or symbols] = np.exp(-1j * phase)
         return values
 
 
@@ -101,17 +107,22 @@ class Cellular(Ofdm):
     pilots: bool = True
     sync_carriers: PositiveInt = 72
     sync_every: PositiveInt = 5  # slots
+    boost_db: float = Field(default=3, ge=0, le=30)  # the most by which a user exceeds the pilots
+    neighbours_db: float | None = Field(default=None, le=0)  # other cells, which fill the gaps
 
     variety = 8
 
     def _values(self, symbols: int, rng: Generator) -> Samples:
         slots, blocks = math.ceil(symbols / 14), self.carriers // 12
         gains = np.zeros((slots, 14, self.carriers + 1), np.float32)
+        if self.neighbours_db is not None:
+            gains += amplitude(self.neighbours_db) * rng.random((slots, 14, 1), np.float32)
+        favourite = rng.random()  # a scheduler goes back to the blocks that a user hears best
         for slot in np.flatnonzero(rng.random(slots) < self.load):
             # A busy cell mostly fills the slot. A quiet one mostly sends a few blocks.
             width = blocks if rng.random() < self.load else math.ceil(blocks * rng.random() ** 3)
-            first = 12 * rng.integers(blocks - width + 1)
-            gains[slot, :, first : first + 12 * width] = 10 ** (rng.uniform(-3, 3) / 20)
+            first = 12 * int((blocks - width + 1) * rng.choice([favourite, rng.random()]))
+            gains[slot, :, first : first + 12 * width] = amplitude(rng.uniform(-3, self.boost_db))
         if self.pilots:
             gains[:, 0, ::3] = gains[:, [4, 7, 11], ::6] = 1
         low = max(self.carriers - self.sync_carriers, 0) // 2
@@ -168,6 +179,38 @@ class Fsk(Modulator):
         return self._frequency_modulate(self.deviation_hz * tones)
 
 
+class Psk(Modulator):
+    """One carrier with root-raised-cosine pulses, after an optional header of Bluetooth's GFSK."""
+
+    type: Literal["psk"]
+    baud: PositiveFloat
+    phases: int = Field(default=4, ge=2, le=64)
+    roll_off: float = Field(default=0.4, ge=0.05, le=1)
+    header_bits: NonNegativeInt = 0
+
+    reach = 2.0
+
+    @property
+    def bandwidth(self) -> float:
+        return (1 + self.roll_off) * self.baud
+
+    @property
+    def rate(self) -> float:
+        return 4 * self.baud
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        pulses = np.zeros(count, np.complex64)
+        turns = rng.integers(self.phases, size=pulses[::4].size) / self.phases
+        pulses[::4] = 4 * np.exp(2j * np.pi * turns)
+        beyond = (8 * np.abs(fft.fftfreq(count)) - 1 + self.roll_off) / (2 * self.roll_off)
+        samples = fft.ifft(fft.fft(pulses) * np.sqrt(fade(beyond)))
+        if self.header_bits:
+            tones = np.repeat(rng.choice([-1.0, 1.0], self.header_bits), 4)[:count]
+            tones = ndimage.gaussian_filter1d(tones, 1.06)  # a BT of 0.5
+            samples[: tones.size] = self._frequency_modulate(0.16 * self.baud * tones)
+        return samples
+
+
 class Lora(Modulator):
     """Plain rising chirps, two sync chirps, 2.25 falling chirps, then shifted chirps of data."""
 
@@ -221,15 +264,22 @@ class Dsss(Modulator):
 
 
 class FmVideo(Modulator):
-    """One field of composite video that shows a random smooth picture, as FM."""
+    """One field of composite video that shows a random picture, as FM."""
 
     type: Literal["fm_video"]
     line_s: PositiveFloat
     active_s: PositiveFloat
     colour_hz: PositiveFloat
     swing_hz: PositiveFloat
+    patches: int = Field(default=6, ge=1, le=200)  # of light and dark, across the picture
+    brightness: float = Field(default=0.5, ge=0, le=1)
+    contrast: float = Field(default=0.3, ge=0, le=2)
+    grain: float = Field(default=0.05, ge=0, le=1)
+    saturation: float = Field(default=0.08, ge=0, le=0.5)
+    sound_hz: tuple[PositiveFloat, ...] = ()
+    sound_db: float = Field(default=-27, le=-10)  # each sideband, against the carrier
 
-    reach = 2.0
+    reach = 2.6
     variety = 1  # a scene changes little from one field to the next
 
     @property
@@ -239,22 +289,38 @@ class FmVideo(Modulator):
     def modulate(self, count: int, rng: Generator) -> Samples:
         sync, black, white = -0.5, -0.2, 0.5
         sync_s, colour_burst_s, front_porch_s = 4.7e-6, (5.4e-6, 7.8e-6), 1.5e-6
-        field_sync_lines, blank_lines = 3, 20
+        field_sync_lines, blank_lines = slice(3, 6), 20
+        pixel_s = 0.2e-6
+
+        # The field is drawn as a raster, and then read out line by line.
+        lines = math.ceil(count / self.rate / self.line_s)
+        along = np.arange(0, self.line_s + pixel_s, pixel_s)
+        across = (along + front_porch_s - self.line_s) / self.active_s + 1
+        visible = (across >= 0) & (across < 1) & (np.arange(lines) >= blank_lines)[:, None]
+        luma = black + visible * (white - black) * self._picture(visible.shape, rng)
+        luma[:, along < sync_s] = luma[field_sync_lines, along < self.line_s - sync_s] = sync
+        # The input is coupled through a capacitor, so the levels sag as the picture brightens.
+        means = luma.mean(axis=1) - luma.mean()
+        luma -= 0.3 * ndimage.gaussian_filter1d(means, lines / 16, mode="wrap")[:, None]
+        chroma = self.saturation * visible * self._picture(visible.shape, rng)
+        chroma[:, (along > colour_burst_s[0]) & (along < colour_burst_s[1])] = 0.1
 
         time = np.arange(count) / self.rate
-        line, along = np.divmod(time, self.line_s)
-        across = (along + front_porch_s - self.line_s) / self.active_s + 1
-        visible = (across >= 0) & (across < 1) & (line >= blank_lines)
-        scene = rng.random((5, 7))
-        place = [line / (line[-1] + 1) * (scene.shape[0] - 1), across * (scene.shape[1] - 1)]
-        brightness = ndimage.map_coordinates(scene, place, order=1, mode="nearest")
-        brightness += 0.05 * rng.standard_normal(count)  # fine detail
+        line = np.minimum(time / self.line_s, lines - 1).astype(int)
+        pixel = line * along.size + ((time - line * self.line_s) / pixel_s).astype(int)
+        level = ndimage.uniform_filter1d(luma.take(pixel), math.ceil(pixel_s * self.rate))
+        offset_hz = self.swing_hz * (level + chroma.take(pixel) * _tone(self.colour_hz, time))
+        for sound_hz in self.sound_hz:
+            offset_hz += 2 * amplitude(self.sound_db) * sound_hz * _tone(sound_hz, time)
+        return self._frequency_modulate(offset_hz)
 
-        level = black + visible * (white - black) * brightness
-        colour = 0.08 * visible + 0.15 * ((along > colour_burst_s[0]) & (along < colour_burst_s[1]))
-        level += colour * np.sin(2 * np.pi * self.colour_hz * time)
-        level[along < np.where(line < field_sync_lines, self.line_s - sync_s, sync_s)] = sync
-        return self._frequency_modulate(self.swing_hz * level)
+    def _picture(self, shape: tuple[int, ...], rng: Generator) -> NDArray[np.float64]:
+        """From black at 0 to white at 1: shading, objects with sharp edges, and grain."""
+        coarse = rng.standard_normal((2, self.patches + 1, self.patches + 1))
+        zoom = np.divide(shape, self.patches + 1)
+        shading, objects = (ndimage.zoom(one, zoom, order=1, mode="nearest") for one in coarse)
+        picture = self.brightness + self.contrast * (shading + np.sign(objects) / 2)
+        return np.clip(picture + self.grain * rng.standard_normal(shape), 0, 1)
 
 
 class Sweep(Modulator):
@@ -282,8 +348,20 @@ class Sweep(Modulator):
 
 
 Modulation = Annotated[
-    Ofdm | Cellular | Ook | Fsk | Lora | Dsss | FmVideo | Sweep, Field(discriminator="type")
+    Ofdm | Cellular | Ook | Fsk | Psk | Lora | Dsss | FmVideo | Sweep, Field(discriminator="type")
 ]
+
+
+def _compress(samples: Samples, headroom_db: float) -> Samples:
+    """Rapp's model of an amplifier, which grows shoulders beside the band."""
+    power = np.abs(samples) ** 2
+    drive = power / (power.mean() * amplitude(headroom_db) ** 2)
+    return samples / np.sqrt(np.sqrt(1 + drive**2))
+
+
+def _tone(freq_hz: float, time: NDArray[np.floating]) -> NDArray[np.float32]:
+    cycles = freq_hz * time
+    return np.sin(2 * np.pi * (cycles - np.floor(cycles)), dtype=np.float32)
 
 
 def _qpsk(rng: Generator, count: int) -> Samples:

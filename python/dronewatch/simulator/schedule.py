@@ -28,7 +28,8 @@ def choose_channels(link: Link, in_view: NDArray[np.float64], rng: Generator) ->
     seen = float(rng.choice(in_view))
     if link.hopping is None:
         return [seen]
-    channels = list(link.centres_hz)
+    plans = [plan for plan in link.plans if seen in plan]
+    channels = list(plans[rng.integers(len(plans))])
     if link.hopping.channels:
         # One from each part of the band, because real hop sets keep their channels apart.
         parts = np.array_split(np.array(channels), link.hopping.channels)
@@ -38,19 +39,25 @@ def choose_channels(link: Link, in_view: NDArray[np.float64], rng: Generator) ->
     return rng.permutation(channels).tolist()
 
 
-def schedule(link: Link, channels: list[float], rng: Generator) -> Iterator[Slot]:
-    """Endless slots in order of time. They begin before time 0, to pass it at a random phase."""
+def schedule(
+    link: Link, channels: list[float], rng: Generator, beat: Generator | None = None
+) -> Iterator[Slot]:
+    """Endless slots in order of time. They begin before time 0, to pass it at a random phase.
+
+    Links whose `beat` generators are alike start their periods together.
+    """
     hops = _hops(link, channels, rng)
-    timers = [_Timer(link, rhythm, rng) for rhythm in link.rhythms]
+    timers = [_Timer(link, rhythm, rng, beat) for rhythm in link.rhythms]
     time = -math.inf
     while True:
         timer = min(timers, key=lambda timer: timer.due)
         rhythm = timer.rhythm
-        time = max(time, timer.due)  # a link never talks over itself
+        time = began = max(time, timer.due)  # a link never talks over itself
         sent = rng.random() < timer.chance
         for packet in rhythm.packets * int(rng.integers(*rhythm.repeats, endpoint=True)):
-            time += packet.gap_s
-            duration = log_uniform(packet.duration_s, rng)
+            time = max(time + packet.gap_s, began + packet.at_s)
+            delay, duration = _fill(packet, rng)
+            time += delay
             centre_hz = next(hops) + packet.shift_hz
             if sent:
                 yield Slot(time, duration, centre_hz, packet, packet.far_end != timer.swapped)
@@ -58,16 +65,29 @@ def schedule(link: Link, channels: list[float], rng: Generator) -> Iterator[Slot
         timer.advance(time, rng)
 
 
+def _fill(packet: Packet, rng: Generator) -> tuple[float, float]:
+    """How late a packet starts, and how long it lasts."""
+    if packet.slot_s is None:
+        return 0, log_uniform(packet.duration_s, rng)
+    least, most = (round(length / packet.slot_s) for length in packet.duration_s)
+    slots = int(rng.integers(least, most, endpoint=True))
+    return int(rng.integers(most - slots, endpoint=True)) * packet.slot_s, slots * packet.slot_s
+
+
 class _Timer:
     """One transmitter's progress through one rhythm."""
 
-    def __init__(self, link: Link, rhythm: Rhythm, rng: Generator) -> None:
+    def __init__(self, link: Link, rhythm: Rhythm, rng: Generator, beat: Generator | None) -> None:
         self.rhythm = rhythm
         self.chance = log_uniform(rhythm.chance, rng)
-        self._period = log_uniform(rhythm.period_s, rng) if rhythm.period_s else 0
+        # A moment at which a period starts. It is drawn first, so the period's draw cannot move it.
+        origin = beat.random() if beat else None
+        self._period = log_uniform(rhythm.period_s, beat or rng) if rhythm.period_s else 0
         self._turn = int(rng.integers(rhythm.far_end_every or 1))
         cycle = rhythm.idle_s[1] + rhythm.longest_s if rhythm.idle_s else self._period
-        if link.kind == "drone" and cycle > FIRST_BURST_S:
+        if origin is not None:
+            self.due = origin % cycle - cycle
+        elif link.kind == "drone" and cycle > FIRST_BURST_S:
             self.due = rng.uniform(0, FIRST_BURST_S)
         else:
             self.due = -rng.uniform(0, cycle * (link.hopping.every if link.hopping else 1))

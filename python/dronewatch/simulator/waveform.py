@@ -1,8 +1,9 @@
 """Packets as spectra, which are cheap to move to a channel, filter and resample."""
 
 import math
+import threading
+from collections import OrderedDict
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy import fft
@@ -12,6 +13,9 @@ from dronewatch.simulator.modulators import Modulator
 
 CONTENTS = 8
 """How many different contents are made for each kind of packet."""
+
+# Drawn values make endless kinds, from kilobytes to many megabytes each, so bytes are the limit.
+KEPT_BYTES = 2**28
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,33 @@ def ringing(modulator: Modulator, rate: float) -> int:
     return max(512, math.ceil(4 * rate / modulator.bandwidth))
 
 
-@lru_cache(maxsize=1024)
-def make_waveform(modulator: Modulator, duration: float, content: int, rate: float) -> Waveform:
+class _Recent:
+    """Makes waveforms, and keeps those that were used last."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[Modulator, float, int, float], Waveform] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()  # each source block has its own thread
+
+    def __call__(
+        self, modulator: Modulator, duration: float, content: int, rate: float
+    ) -> Waveform:
+        key = modulator, duration, content, rate
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = _make(*key)
+                self._bytes += self._kept[key].spectrum.nbytes
+            self._kept.move_to_end(key)
+            waveform = self._kept[key]
+            while self._bytes > KEPT_BYTES:
+                self._bytes -= self._kept.popitem(last=False)[1].spectrum.nbytes
+        return waveform
+
+
+make_waveform = _Recent()
+
+
+def _make(modulator: Modulator, duration: float, content: int, rate: float) -> Waveform:
     margin = ringing(modulator, rate)
     size = fft.next_fast_len(math.ceil(duration * rate) + 2 * margin)
 

@@ -7,7 +7,8 @@ channels:
   - {first_hz: 2400e6, step_hz: 1e6, count: 80}
 hopping: {channels: 4}
 rhythms:
-  - period_s: 2e-3
+  - period_s: {one_of: [2e-3, 2e-3, 5e-3]}  # the last with telemetry
     packets:
-      - modulation: {type: fsk, baud: 1e6, deviation_hz: 200e3, bt: 0.5, preamble_bits: 24}
+      - modulation:
+          {type: fsk, baud: 1e6, deviation_hz: {between: [160e3, 250e3]}, bt: 0.5, preamble_bits: 24}
         duration_s: 0.2e-3

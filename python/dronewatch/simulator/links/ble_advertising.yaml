@@ -11,5 +11,5 @@ rhythms:
     repeats: 3
     packets:
       - modulation: {type: fsk, baud: 1e6, deviation_hz: 250e3, bt: 0.5, preamble_bits: 8}
-        duration_s: [0.2e-3, 0.376e-3]
-        gap_s: 0.3e-3
+        duration_s: {one_of: [[0.2e-3, 0.376e-3], {between: [0.128e-3, 0.376e-3]}]}
+        gap_s: {between: [0.1e-3, 1.5e-3]}

@@ -1,5 +1,5 @@
-# Sourced (public descriptions of the standard): modulation, channel grid.
-# Assumed: the packet lengths, the gap, the interval.
+# Sourced (public descriptions of the standard): modulation at 1 and 2 Mb/s, channel grid.
+# Assumed: the packet lengths, the gap, the interval, the channels avoided.
 family: ble
 kind: ambient
 description: Bluetooth Low Energy connection
@@ -7,13 +7,16 @@ prevalence: 0.25
 channels:
   - {first_hz: 2404e6, step_hz: 2e6, count: 11}
   - {first_hz: 2428e6, step_hz: 2e6, count: 26}
-hopping: {every: 2}
+hopping: {every: 2, channels: {one_of: [null, {between: [9, 37]}]}}
 rhythms:
   - period_s: [7.5e-3, 50e-3]
     packets:
-      - modulation: &fsk {type: fsk, baud: 1e6, deviation_hz: 250e3, bt: 0.5, preamble_bits: 8}
-        duration_s: [0.08e-3, 2.1e-3]
+      - modulation: &fsk
+          one_of:
+            - {type: fsk, baud: 1e6, deviation_hz: 250e3, bt: 0.5, preamble_bits: 8}
+            - {type: fsk, baud: 2e6, deviation_hz: 500e3, bt: 0.5, preamble_bits: 16}
+        duration_s: {one_of: [[0.08e-3, 2.1e-3], {between: [0.08e-3, 2.1e-3]}, [1e-3, 2.1e-3]]}
       - modulation: *fsk
-        duration_s: 80e-6
+        duration_s: {one_of: [80e-6, 44e-6, [80e-6, 2.1e-3]]}
         gap_s: 150e-6
         far_end: true

@@ -10,5 +10,5 @@ channels:
 rhythms:
   - period_s: 50e-3
     packets:
-      - modulation: {type: sweep, bandwidth_hz: 4e3}
+      - modulation: {type: sweep, bandwidth_hz: {between: [1e3, 30e3]}}
         duration_s: 50e-3

@@ -8,7 +8,7 @@ channels:
 hopping: {every: 4, order: random}
 rhythms:
   - period_s: 6.666e-3
-    far_end_every: 32
+    far_end_every: {one_of: [32, 32, {between: [4, 128]}]}
     packets:
       - modulation: {type: lora, bandwidth_hz: 812.5e3, spreading_factor: 7, preamble_symbols: 12}
         duration_s: 5.871e-3

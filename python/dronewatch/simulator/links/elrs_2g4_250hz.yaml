@@ -8,7 +8,7 @@ channels:
 hopping: {every: 4, order: random}
 rhythms:
   - period_s: 4e-3
-    far_end_every: 64
+    far_end_every: {one_of: [64, 64, {between: [4, 128]}]}
     packets:
       - modulation: {type: lora, bandwidth_hz: 812.5e3, spreading_factor: 6, preamble_symbols: 14}
         duration_s: 3.3e-3

@@ -8,7 +8,7 @@ channels:
 hopping: {every: 4, order: random}
 rhythms:
   - period_s: 3.003e-3
-    far_end_every: 128
+    far_end_every: {one_of: [128, 128, {between: [4, 128]}]}
     packets:
       - modulation: {type: lora, bandwidth_hz: 812.5e3, spreading_factor: 5, preamble_symbols: 12}
         duration_s: 2.374e-3

@@ -8,7 +8,7 @@ channels:
 hopping: {every: 2, order: random}
 rhythms:
   - period_s: 20e-3
-    far_end_every: 16
+    far_end_every: {one_of: [16, 16, {between: [4, 128]}]}
     packets:
       - modulation: {type: lora, bandwidth_hz: 812.5e3, spreading_factor: 8, preamble_symbols: 12}
         duration_s: 10.798e-3

@@ -8,7 +8,7 @@ channels:
 hopping: {every: 2, order: random}
 rhythms:
   - period_s: 1e-3
-    far_end_every: 128
+    far_end_every: {one_of: [128, 128, {between: [4, 128]}]}
     packets:
       - modulation: {type: fsk, baud: 650e3, deviation_hz: 162.5e3, bt: 1}
         duration_s: 0.389e-3

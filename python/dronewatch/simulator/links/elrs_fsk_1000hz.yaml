@@ -8,7 +8,7 @@ channels:
 hopping: {every: 2, order: random}
 rhythms:
   - period_s: 1e-3
-    far_end_every: 128
+    far_end_every: {one_of: [128, 128, {between: [4, 128]}]}
     packets:
       - modulation: {type: fsk, baud: 300e3, deviation_hz: 100e3, preamble_bits: 16}
         duration_s: 0.69e-3

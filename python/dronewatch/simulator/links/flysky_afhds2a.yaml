@@ -9,5 +9,9 @@ hopping: {channels: 16}
 rhythms:
   - period_s: 3.85e-3
     packets:
-      - modulation: {type: fsk, baud: 500e3, deviation_hz: 190e3}
-        duration_s: 0.74e-3
+      - modulation:
+          type: fsk
+          baud: {one_of: [500e3, 500e3, 250e3]}
+          deviation_hz: {between: [125e3, 250e3]}
+          bt: {one_of: [null, 1, 0.5]}
+        duration_s: {between: [0.65e-3, 1.5e-3]}

@@ -12,6 +12,6 @@ rhythms:
       - modulation: &fsk {type: fsk, baud: 100e3, deviation_hz: 70e3}
         duration_s: 3.3e-3
       - modulation: *fsk
-        duration_s: 2.4e-3
-        gap_s: 0.9e-3
+        duration_s: {between: [1.7e-3, 3.2e-3]}
+        gap_s: {between: [0.5e-3, 1.5e-3]}
         far_end: true

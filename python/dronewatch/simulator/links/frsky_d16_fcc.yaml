@@ -9,9 +9,10 @@ hopping: {every: 2, channels: 47}
 rhythms:
   - period_s: 9e-3
     packets:
-      - modulation: &fsk {type: fsk, baud: 70e3, deviation_hz: 57e3, bt: 1}
+      - modulation: &fsk
+          {type: fsk, baud: {one_of: [70e3, 77e3]}, deviation_hz: 57e3, bt: {one_of: [1, 0.5]}}
         duration_s: 4.25e-3
       - modulation: *fsk
-        duration_s: 2.4e-3
-        gap_s: 0.9e-3
+        duration_s: {between: [1.7e-3, 3.2e-3]}
+        gap_s: {between: [0.5e-3, 1.5e-3]}
         far_end: true

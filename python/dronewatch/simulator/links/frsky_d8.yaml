@@ -10,5 +10,5 @@ rhythms:
   - period_s: 9e-3
     far_end_every: 4
     packets:
-      - modulation: {type: fsk, baud: 31e3, deviation_hz: 31.7e3, bt: 1}
+      - modulation: {type: fsk, baud: 31e3, deviation_hz: 31.7e3, bt: {one_of: [1, 0.5]}}
         duration_s: 6.7e-3

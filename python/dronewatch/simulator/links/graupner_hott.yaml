@@ -14,5 +14,5 @@ rhythms:
         duration_s: 3.7e-3
       - modulation: *fsk
         duration_s: 1.9e-3
-        gap_s: 1.2e-3
+        gap_s: {between: [0.5e-3, 2.8e-3]}
         far_end: true

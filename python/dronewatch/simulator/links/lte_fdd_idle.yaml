@@ -1,8 +1,8 @@
-# Compared with real captures: the pilots, the sync signal and the users' blocks.
+# Compared with real captures: the pilots, the sync signal, the users' blocks, other cells.
 # Assumed: the load, and the channels within the usual bands.
 family: lte
 kind: ambient
-description: An LTE FDD downlink, 10 MHz, nearly idle
+description: An LTE FDD downlink, nearly idle
 partly_seen: true
 channels:
   - {first_hz: 763e6, step_hz: 11e6, count: 6}
@@ -15,7 +15,9 @@ rhythms:
     packets:
       - modulation:
           type: cellular
-          carriers: 600
+          carriers: {one_of: [600, 300, 900, 1200]}
           spacing_hz: 15e3
-          load: 0.1
+          load: {between: [0.03, 0.3]}
+          boost_db: {between: [2.0, 12.0]}
+          neighbours_db: {one_of: [null, {between: [-20.0, -3.0]}]}
         duration_s: 40e-3

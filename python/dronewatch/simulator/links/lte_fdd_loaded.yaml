@@ -1,8 +1,8 @@
-# Compared with real captures: the pilots, the sync signal and the users' blocks.
+# Compared with real captures: the pilots, the sync signal, the users' blocks, other cells.
 # Assumed: the load, and the channels within the usual bands.
 family: lte
 kind: ambient
-description: An LTE FDD downlink, 20 MHz, busy
+description: An LTE FDD downlink, busy
 partly_seen: true
 channels:
   - {first_hz: 763e6, step_hz: 11e6, count: 6}
@@ -15,7 +15,9 @@ rhythms:
     packets:
       - modulation:
           type: cellular
-          carriers: 1200
+          carriers: {one_of: [1200, 900, 600, 300, 180]}
           spacing_hz: 15e3
-          load: 0.7
+          load: {between: [0.4, 1.0]}
+          boost_db: {between: [2.0, 12.0]}
+          neighbours_db: {one_of: [null, {between: [-20.0, -3.0]}]}
         duration_s: 40e-3

@@ -9,5 +9,9 @@ rhythms:
   - idle_s: [2e-3, 0.3]
     far_end_every: 2
     packets:
-      - modulation: {type: fsk, baud: 150e3, deviation_hz: 37.5e3, bt: 0.5}
+      - modulation:
+          type: fsk
+          baud: {between: [20e3, 200e3]}
+          deviation_hz: {between: [15e3, 100e3]}
+          bt: {one_of: [0.5, null]}
         duration_s: [2e-3, 60e-3]

@@ -1,5 +1,5 @@
 # Compared with a real capture: the keying and the packet's length.
-# Assumed: the channels, and the traffic, which is that of a street of meters.
+# Assumed: the channels, longer packets, and the traffic, which is that of a street of meters.
 family: meter
 kind: ambient
 description: Utility meters that key a carrier on and off
@@ -11,4 +11,4 @@ rhythms:
     far_end_every: 2
     packets:
       - modulation: {type: ook, chip_rate: 32768}
-        duration_s: 5.86e-3
+        duration_s: {one_of: [5.86e-3, 5.86e-3, 7.8e-3, [5.86e-3, 22e-3]]}

@@ -10,5 +10,6 @@ channels:
 rhythms:
   - period_s: 20e-3
     packets:
-      - modulation: {type: sweep, bandwidth_hz: 18e6}
+      - modulation:
+          {type: sweep, bandwidth_hz: {one_of: [18e6, 12e6, 6e6]}, wobble: {one_of: [0.1, 0.3]}}
         duration_s: 10e-3

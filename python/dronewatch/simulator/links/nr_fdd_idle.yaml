@@ -16,7 +16,7 @@ rhythms:
           type: cellular
           carriers: 624
           spacing_hz: 15e3
-          load: 0.1
+          load: {between: [0.03, 0.4]}
           pilots: false
           sync_carriers: 240
           sync_every: 20

@@ -13,7 +13,7 @@ rhythms:
           type: cellular
           carriers: 1272
           spacing_hz: 30e3
-          load: 0.8
+          load: {between: [0.2, 1.0]}
           pilots: false
           sync_carriers: 240
           sync_every: 40

@@ -1,13 +1,19 @@
 # Sourced (RFUAV's table 4 at second hand, one unit): width, burst length, period, pattern length.
-# Assumed: OcuSync 2 numerology, the hop grid.
+# Assumed: OcuSync 2 numerology, the hop grids, narrower modes (a width read off a plot includes the
+# skirts).
 family: ocusync_control
 kind: drone
 description: DJI Mavic 3 Pro uplink
 channels:
   - {first_hz: 2405.5e6, step_hz: 2e6, count: 37}
-hopping: {channels: 10}
+  - {first_hz: 5728.5e6, step_hz: 2e6, count: 60}
+hopping: {plans: true, channels: 10}
 rhythms:
   - period_s: 6e-3
     packets:
-      - modulation: {type: ofdm, carriers: 318, spacing_hz: 15e3, prefix: 0.0703}
+      - modulation:
+          type: ofdm
+          carriers: {one_of: [318, 318, 270, 222]}
+          spacing_hz: 15e3
+          prefix: 0.0703
         duration_s: 1.7e-3

@@ -12,5 +12,5 @@ rhythms:
     far_end_every: 2
     packets:
       - modulation: {type: fsk, baud: 64e3, deviation_hz: 63.75e3, bt: 0.5}
-        duration_s: [4e-3, 33e-3]
-        gap_s: 2e-3
+        duration_s: {one_of: [[4e-3, 33e-3], [2e-3, 12e-3], [15e-3, 33e-3]]}
+        gap_s: {between: [0.5e-3, 4.5e-3]}

@@ -13,7 +13,7 @@ rhythms:
       - modulation: &fsk
           type: fsk
           baud: 1e6
-          deviation_hz: 250e3
+          deviation_hz: {between: [200e3, 320e3]}
           bt: 0.5
           preamble_bits: 2
           code_chips: 64

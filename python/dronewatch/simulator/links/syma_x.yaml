@@ -10,5 +10,6 @@ hopping: {every: 2, channels: 4}
 rhythms:
   - period_s: 4e-3
     packets:
-      - modulation: {type: fsk, baud: 250e3, deviation_hz: 160e3, bt: 0.5, preamble_bits: 8}
+      - modulation:
+          {type: fsk, baud: 250e3, deviation_hz: {between: [125e3, 205e3]}, bt: 0.5, preamble_bits: 8}
         duration_s: 0.6e-3

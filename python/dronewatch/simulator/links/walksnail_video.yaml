@@ -8,4 +8,4 @@ rhythms:
   - period_s: 7.16e-3
     packets:
       - modulation: {type: ofdm, carriers: 1728, spacing_hz: 10937.5, prefix: 0.125}
-        duration_s: 6.2e-3
+        duration_s: {one_of: [6.2e-3, 5e-3, 6.8e-3]}

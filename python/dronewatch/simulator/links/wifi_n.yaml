@@ -11,7 +11,7 @@ channels:
   - {first_hz: 5500e6, step_hz: 20e6, count: 12}
   - {first_hz: 5745e6, step_hz: 20e6, count: 5}
 rhythms:
-  - idle_s: [50e-6, 15e-3]
+  - idle_s: {one_of: [[50e-6, 15e-3], [50e-6, 15e-3], [40e-6, 1e-3]]}
     repeats: [1, 3]
     chance: [0.08, 0.9]
     packets:
@@ -21,8 +21,8 @@ rhythms:
           spacing_hz: 312.5e3
           prefix: 0.25
           training_symbols: 2
-        duration_s: [60e-6, 4e-3]
-        gap_s: 50e-6
+        duration_s: {one_of: [[60e-6, 4e-3], [40e-6, 0.3e-3], [1e-3, 4e-3]]}
+        gap_s: {between: [30e-6, 150e-6]}
       - modulation: &ofdm
           type: ofdm
           carriers: 52

@@ -1,5 +1,5 @@
 # Sourced (ns-3's Wi-Fi model): modulation, packet lengths, gaps, beacon period.
-# Assumed: 30 pictures a second, the packets in each, the channels.
+# Assumed: 25 to 60 pictures a second, the packets in each, the channels.
 family: wifi
 kind: ambient
 description: 802.11n that carries video, as from a camera or a Wi-Fi drone
@@ -11,7 +11,7 @@ channels:
   - {first_hz: 5500e6, step_hz: 20e6, count: 12}
   - {first_hz: 5745e6, step_hz: 20e6, count: 5}
 rhythms:
-  - period_s: 33.333e-3
+  - period_s: {one_of: [33.333e-3, 40e-3, 16.667e-3]}
     repeats: [4, 16]
     packets:
       - modulation:

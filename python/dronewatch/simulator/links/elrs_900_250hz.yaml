@@ -1,0 +1,17 @@
+# Sourced (ExpressLRS's source): modulation, burst length, period, channels, hopping.
+# Assumed: the share of replies, where it is not the mode's default.
+family: elrs_900
+kind: drone
+description: ExpressLRS 868 and 915 MHz, LoRa, 250 Hz
+channels:
+  - {first_hz: 863.275e6, step_hz: 0.525e6, count: 13}  # EU868
+  - {first_hz: 865.375e6, step_hz: 0.525e6, count: 4}  # IN866
+  - {first_hz: 903.5e6, step_hz: 0.6e6, count: 40}  # FCC915
+  - {first_hz: 915.5e6, step_hz: 0.6e6, count: 20}  # AU915
+hopping: {plans: true, every: 4, order: random}
+rhythms:
+  - period_s: 4e-3
+    far_end_every: {one_of: [64, 64, {between: [4, 128]}]}
+    packets:
+      - modulation: {type: lora, bandwidth_hz: 500e3, spreading_factor: 5, preamble_symbols: 8}
+        duration_s: 3.216e-3
