@@ -41,7 +41,8 @@ class Modulator(Section):
         return self
 
     def _frequency_modulate(self, offset_hz: NDArray[np.floating]) -> Samples:
-        return np.exp(2j * np.pi * np.cumsum(offset_hz) / self.rate).astype(np.complex64)
+        phase = _radians(np.cumsum(offset_hz) / self.rate)
+        return (np.cos(phase) + 1j * np.sin(phase)).astype(np.complex64, copy=False)
 
 
 class Ofdm(Modulator):
@@ -360,8 +361,12 @@ def _compress(samples: Samples, headroom_db: float) -> Samples:
 
 
 def _tone(freq_hz: float, time: NDArray[np.floating]) -> NDArray[np.float32]:
-    cycles = freq_hz * time
-    return np.sin(2 * np.pi * (cycles - np.floor(cycles)), dtype=np.float32)
+    return np.sin(_radians(freq_hz * time))
+
+
+def _radians(cycles: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Without the whole turns, so that single precision will do."""
+    return (2 * np.pi * (cycles - np.floor(cycles))).astype(np.float32)
 
 
 def _qpsk(rng: Generator, count: int) -> Samples:

@@ -78,10 +78,13 @@ def _make(modulator: Modulator, duration: float, content: int, rate: float) -> W
     count = max(1, round(duration * modulator.rate))
     packet = modulator.modulate(count, np.random.default_rng(content))
     spectrum = fft.fftshift(fft.fft(packet, round(size * modulator.rate / rate)))
-    cycles = (np.arange(spectrum.size) - spectrum.size // 2) / size
+    bins = np.arange(spectrum.size) - spectrum.size // 2
+    half_widths = np.abs(bins, dtype=np.float32) * (2 * rate / size / modulator.bandwidth)
+    passed = half_widths < modulator.reach
+    spectrum = spectrum[passed] * fade((half_widths[passed] - 1) / (modulator.reach - 1))
 
-    half_widths = np.abs(cycles) * rate / (modulator.bandwidth / 2)
-    spectrum *= fade((half_widths - 1) / (modulator.reach - 1))
-    spectrum *= np.exp(-2j * np.pi * cycles * margin)
+    # Whole turns go first, so that single precision will do. It is several times as fast.
+    delay = (bins[passed] * margin % size).astype(np.float32) * (2 * math.pi / size)
+    spectrum *= np.cos(delay) - 1j * np.sin(delay)
     spectrum *= math.sqrt(duration * rate / size) / np.linalg.norm(spectrum)
-    return Waveform(spectrum[half_widths < modulator.reach], size)
+    return Waveform(spectrum, size)
