@@ -104,6 +104,60 @@ def test_long_frames_end_a_link_by_their_silence_and_raise_nothing_for_strays(le
     )
 
 
+def unknown(column, width=20, length=10, row=0):
+    boxes = [[row, row + length, column, column + width]]
+    return Detection(None, 1.9, 1, column / 4 - 32, (column + width) / 4 - 32, 9, boxes)
+
+
+def appeared(heard_in, frames=200):
+    tracker = Tracker()
+    events = [one for n in range(frames) for one in tracker.update(record(n * FRAME, heard_in(n)))]
+    return [one for one in events if one.event != "updated"]
+
+
+def hop(frame, step):
+    return 5 + frame * step % 200
+
+
+@pytest.mark.parametrize("other", [{"width": 45}, {"length": 40}], ids=str)
+def test_two_unknown_hoppers_in_one_band_are_two_tracks_that_end_apart(other):
+    def heard_in(n):
+        return [unknown(hop(n, 37))] * (n < 60) + [unknown(hop(n, 71), row=200, **other)]
+
+    first, second, gone = appeared(heard_in)
+    assert kinds([first, second]) == [("appeared", 1), ("appeared", 2)]
+    assert second.time < 1
+    assert (gone.event, gone.frames) == ("gone", 60)
+
+
+def test_two_alike_unknowns_on_their_own_channels_are_two_tracks():
+    first, second, gone = appeared(lambda n: [unknown(20)] * (n < 60) + [unknown(150)])
+    bands = {(one.freq_low_hz, one.freq_high_hz) for one in (first, second)}
+    assert bands == {(-27, -22), (5.5, 10.5)}
+    assert (gone.event, gone.freq_low_hz) == ("gone", -27)
+
+
+@pytest.mark.parametrize(
+    "heard_in",
+    [
+        lambda n: [unknown(hop(n, 37))],
+        lambda n: [unknown(hop(n // 3, 37))],  # it dwells
+        lambda n: [unknown(hop(n, 37)), unknown(hop(n, 71), row=200)],  # it is taken for two
+        lambda n: [unknown(hop(n, 37), length=5 + n * 13 % 90)],
+        lambda n: [unknown(hop(n, 37)), unknown(hop(n, 37) + 22, width=4)],  # with a skirt
+        lambda n: [unknown(hop(n, 37)), unknown(0, width=3 + n % 9, row=200)],  # and a cut hop
+        lambda n: [unknown(hop(n, 37)), unknown(hop(n, 71), length=1 + n % 9 * 11, row=200)],
+    ],
+)
+def test_one_unknown_hopper_stays_one_track(heard_in):
+    assert kinds(appeared(heard_in)) == [("appeared", 1)]
+
+
+def test_a_link_that_the_bands_edge_cuts_counts_fully_once_it_repeats():
+    assert appeared(lambda n: [unknown(170, width=86)])[0].time < 0.5
+    assert appeared(lambda n: [unknown(170, 86, 5 + n * 13 % 90)] * (n % 3 == 0)) == []
+
+
 def test_a_gap_in_the_input_is_silence():
     tracker, clear = Tracker(), Detection("link", 0.2, 2, 0, 9, 9, [[0, 1, 50, 59]])
     events = tracker.update(record(0, [clear])) + tracker.update(record(60, [clear]))

@@ -2,16 +2,19 @@
 
 import itertools
 import math
+import statistics
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Field
 
 from dronewatch.core.bands import Band, Bands, as_bands
-from dronewatch.core.records import Detection, Event, EventKind, FrameRecord, is_cut
+from dronewatch.core.records import Detection, Event, EventKind, FrameRecord
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
+from dronewatch.events.likeness import Shape, is_on_one_channel, join_pieces
 
 # In seconds with the link's band in view, so that scanning elsewhere forgets nothing.
 HALF_LIFE = 2.0
@@ -25,9 +28,13 @@ OTHER_BAND = 300e6  # what lies further off is another link, even of the same cl
 STILL_THERE = 0.25
 HALF_LIVES_TO_GAIN_IT = 1.5
 SHORT_INPUT = 20  # frames
+SETTLED = 10  # frames running on one channel, after which a link is taken not to hop
+# One link can look like two, but not at the same time. So a second unknown link must be heard
+# beside the first, in so many frames and in this share of its own, and needs more evidence.
+TOGETHER, SHARE_TOGETHER, SECOND_EVIDENCE = 10, 0.25, 1.5
 
 
-@dataclass
+@dataclass(eq=False)
 class Track:
     first: FrameRecord
     latest: Detection
@@ -36,6 +43,9 @@ class Track:
     # Over its latest frames, less the widest twentieth, where a stray may have joined it.
     band: Band
     bands: deque[Band] = field(default_factory=lambda: deque(maxlen=100))
+    shapes: deque[Shape] = field(default_factory=lambda: deque(maxlen=25))
+    stayed: int = 0  # frames running on one channel
+    together: int = 0  # frames beside a stronger unknown link, in its usual shape
     evidence: float = 0.0  # 1 is enough
     fresh: float = 0.0  # the evidence since it last counted as heard
     unheard: float = 0.0  # seconds in view since then
@@ -44,11 +54,29 @@ class Track:
     id: int | None = None  # given when it is first reported
     reported_at: float = 0.0
 
+    @property
+    def usual_shape(self) -> Shape:
+        return Shape(*map(statistics.median_low, zip(*self.shapes, strict=True)))
+
     def takes(self, detection: Detection) -> bool:
         return (
             detection.label == self.latest.label
             and self.band.overlap(_band(detection)) > -OTHER_BAND
         )
+
+    def pick(
+        self, detections: list[Detection], record: FrameRecord, fits: Callable[[Shape, Shape], bool]
+    ) -> list[Detection]:
+        """Those that can be its own. Unknowns go by their bursts and their place."""
+        alike = list(filter(self.takes, detections))
+        if self.latest.label is not None or not alike:
+            return alike
+        usual = self.usual_shape if self.shapes else Shape.of(self.latest, record.columns)
+        alike = [one for one in alike if fits(usual, Shape.of(one, record.columns))]
+        is_settled = self.stayed >= SETTLED and self.band.overlap(_view(record)) > 0
+        if is_settled or any(map(self._stays, alike)):
+            return [one for one in alike if _band(self.latest).overlap(_band(one)) > 0]
+        return alike
 
     def wait(self, seconds: float, silent: float, half_life: float) -> None:
         left = 0.5 ** (seconds / half_life)
@@ -57,9 +85,12 @@ class Track:
         self.silence += silent
 
     def add(self, time: float, columns: int, detections: list[Detection]) -> None:
-        before = self.latest if self.frames else None
-        weights = [_weight(one, before, columns) for one in detections]
-        self.latest = detections[weights.index(max(weights))]
+        shapes = [Shape.of(one, columns) for one in detections]
+        weights = [_weight(*pair, self.shapes) for pair in zip(detections, shapes, strict=True)]
+        best = weights.index(max(weights))
+        self.stayed = self.stayed + 1 if self._stays(detections[best]) else 0
+        self.latest = detections[best]
+        self.shapes.append(shapes[best])
         self.evidence += max(weights)
         self.fresh += max(weights)
         self.frames += 1
@@ -90,9 +121,19 @@ class Track:
             live=self.first.live,
         )
 
+    def _stays(self, detection: Detection) -> bool:
+        return (
+            _band(self.latest).overlap(_band(detection)) > 0
+            and is_on_one_channel(detection)
+            and is_on_one_channel(self.latest)
+        )
+
+
+Shares = dict[Track, list[Detection]]
+
 
 class Tracker:
-    """Frame records in, events out. Each band has a track for each label, and one for unknowns.
+    """Frame records in, events out. Each band has a track for each label and each unknown link.
 
     A link is gone after `gone_after` seconds of silence. What lies mostly in the bands to `ignore`,
     as text or as pairs of Hz, or is under `min_snr` dB, raises no event.
@@ -123,11 +164,13 @@ class Tracker:
         elapsed, self._source, self._time = time - self._time, record.source, time
         self._frames += 1
         detections = [one for one in record.detections if self._counts(one)]
+        unknown = [one for one in detections if one.label is None]
+        detections = _rest(detections, unknown) + join_pieces(unknown)
         half_life = max(HALF_LIFE, HALF_LIFE_FRAMES * length)
+        here = self._share_out(detections, record)
         for track in list(self._tracks):
             if track.band.overlap(_view(record)) > 0:
-                is_here = any(map(track.takes, detections))
-                track.wait(elapsed, max(elapsed - length * is_here, 0), half_life)
+                track.wait(elapsed, max(elapsed - length * (track in here), 0), half_life)
             if (
                 track.silence > self._gone_after
                 or track.unheard > max(self._gone_after, HALF_LIVES_TO_GAIN_IT * half_life)
@@ -135,11 +178,13 @@ class Tracker:
             ):
                 events += self._end(track)
 
-        for label in dict.fromkeys(one.label for one in detections):
-            alike = [one for one in detections if one.label == label]
-            track = self._track_for(alike[0], record)
-            track.add(time, record.columns, alike)
-            if track.id is None and track.evidence >= 1:
+        here = {track: own for track, own in here.items() if track in self._tracks}
+        here |= self._start_tracks(_rest(detections, [*itertools.chain(*here.values())]), record)
+        unknowns = [track for track in here if track.latest.label is None]
+        for track, own in here.items():
+            track.add(time, record.columns, own)
+            track.together += track in unknowns[1:] and track.shapes[-1].repeats(track.usual_shape)
+            if track.id is None and track.evidence >= 1 and self._stands_apart(track):
                 events.append(self._announce(track))
             elif track.id is not None and time - track.reported_at >= UPDATE_EVERY:
                 events.append(track.event("updated", time))
@@ -148,20 +193,53 @@ class Tracker:
     def finish(self) -> list[Event]:
         """End every track, because the input has ended."""
         events = []
-        for track in list(self._tracks):
+        for track in self._strongest_first():
             # A short recording has no more evidence to wait for.
-            if track.id is None and self._frames < min(2 * track.frames, SHORT_INPUT):
+            is_short = self._frames < min(2 * track.frames, SHORT_INPUT)
+            if track.id is None and is_short and self._stands_apart(track):
                 events.append(self._announce(track))
+        for track in list(self._tracks):
             events += self._end(track)
         self._frames = 0
         return events
 
-    def _track_for(self, detection: Detection, record: FrameRecord) -> Track:
-        for track in self._tracks:
-            if track.takes(detection):
-                return track
-        self._tracks.append(Track(record, detection, self._time, self._time, _band(detection)))
-        return self._tracks[-1]
+    def _share_out(self, detections: list[Detection], record: FrameRecord) -> Shares:
+        """Each track's detections. The strongest track picks first, so a link keeps to one."""
+        shares: Shares = {}
+        tracks = self._strongest_first()
+        is_reported = any(track.id and track.latest.label is None for track in tracks)
+        # A track that finds nothing like it asks for less, or a ragged link's evidence would
+        # scatter. Once an unknown is reported, that would only help strays to a second event.
+        for fits, asking in [
+            (Shape.is_like, tracks),
+            (Shape.is_as_wide_as, tracks),
+            (lambda *_: True, [] if is_reported else tracks),
+        ]:
+            for track in asking:
+                if track not in shares and (own := track.pick(detections, record, fits)):
+                    shares[track] = own
+                    detections = _rest(detections, own)
+        return shares
+
+    def _start_tracks(self, left: list[Detection], record: FrameRecord) -> Shares:
+        shares: Shares = {}
+        while left:
+            first = max(left, key=lambda one: one.score)
+            track = Track(record, first, self._time, self._time, _band(first))
+            self._tracks.append(track)
+            shares[track] = track.pick(left, record, Shape.is_like) or [first]
+            left = _rest(left, shares[track])
+        return shares
+
+    def _strongest_first(self) -> list[Track]:
+        return sorted(self._tracks, key=lambda track: (track.id is None, -track.evidence))
+
+    def _stands_apart(self, track: Track) -> bool:
+        """From the links of its band that are reported already."""
+        if not any(other.id and other.takes(track.latest) for other in self._tracks):
+            return True
+        often = max(TOGETHER, SHARE_TOGETHER * track.frames)
+        return track.together >= often and track.evidence >= SECOND_EVIDENCE
 
     def _counts(self, detection: Detection) -> bool:
         low, high = _band(detection)
@@ -202,28 +280,17 @@ def _band(detection: Detection) -> Band:
     return Band(detection.freq_low_hz or 0, detection.freq_high_hz or 0)
 
 
-def _weight(detection: Detection, before: Detection | None, columns: int) -> float:
+def _rest(detections: list[Detection], taken: list[Detection]) -> list[Detection]:
+    return [one for one in detections if one not in taken]
+
+
+def _weight(detection: Detection, shape: Shape, before: deque[Shape]) -> float:
     """One clear burst is enough. A link near the threshold must be in most frames for seconds."""
-    repeats = before is not None and _same_burst(detection, before)
+    repeats = bool(before) and shape.repeats(before[-1])
     # Half of a Wi-Fi packet can look like anything, but not like the same link twice running.
-    doubt = 0.3 if is_cut(_largest_burst(detection), columns) else 1
+    doubt = 0.3 if shape.is_cut and not repeats else 1
     if detection.label is None:
         # Ambient traffic strays out of its class all the time, but not far, and never twice alike.
         return doubt * (0.17 * min(max(detection.score - 1.2, 0), 0.7) + 0.025 * repeats)
     clarity = min(max(math.log(detection.margin) - 0.05, 0), 0.65)
-    return 0.03 + (1 if repeats else doubt) * 2.5 * clarity * (1.1 - detection.score) ** 2
-
-
-def _same_burst(detection: Detection, other: Detection) -> bool:
-    """Whether their largest bursts are as long and as wide as each other."""
-    (long, wide), before = _size(_largest_burst(detection)), _size(_largest_burst(other))
-    return abs(long - before[0]) <= 1 + long / 20 and abs(wide - before[1]) <= 1 + wide / 40
-
-
-def _largest_burst(detection: Detection) -> list[int]:
-    return max(detection.boxes, key=lambda box: math.prod(_size(box)))
-
-
-def _size(box: list[int]) -> tuple[int, int]:
-    start, stop, low, high = box
-    return stop - start, high - low
+    return 0.03 + doubt * 2.5 * clarity * (1.1 - detection.score) ** 2
