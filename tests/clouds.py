@@ -4,7 +4,10 @@ import functools
 
 import numpy as np
 
+from dronewatch.frames.geometry import Geometry
+from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import LEARNED
+from dronewatch.recognition.recipes import DEFAULT
 from dronewatch.training.extraction import EmitterTable
 from dronewatch.training.trainers.thresholds import fit_gate
 
@@ -34,3 +37,8 @@ def labelled(*parts):
 def fitted(accept=0.98, sizes=(300, 300, 300)):
     embeddings, table = labelled(*((cloud(label, size), label) for label, size in enumerate(sizes)))
     return fit_gate(embeddings, table, table.labels, len(sizes), accept, range(5))
+
+
+def modelled(classes, gate=None):
+    """A model with no networks, for what needs only its gate and its classes."""
+    return Model(DEFAULT, Geometry(), classes, None, gate or fitted(), [[]] * len(classes), [])

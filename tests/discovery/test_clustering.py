@@ -1,8 +1,6 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
-from clouds import DIMENSIONS, cloud, fitted
+from clouds import DIMENSIONS, cloud, fitted, modelled
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,9 +14,11 @@ def discovered(*parts, min_size=10, per_frame=1, every=1):
     pool = np.concatenate(parts)
     frames = np.arange(len(pool)) // per_frame
     classes = [LinkClass(label=label, kind="drone") for label in "abc"]
-    model = SimpleNamespace(gate=fitted(), classes=classes)
+    model = modelled(classes)
     found = linkage.cluster(
-        Pooled(frames, frames, pool, np.full(len(pool), None), frames * every), model, min_size
+        Pooled(frames, frames, pool, np.full(len(pool), None), frames * every, frames * np.nan),
+        model,
+        min_size,
     )
     return [one.members for one in found.clusters]
 
@@ -66,8 +66,10 @@ def test_a_links_fringe_joins_only_a_class_that_was_discovered(ids, joins):
     fringe = (
         cloud(0, 40, spread=0.05) + np.eye(DIMENSIONS, dtype="f4")[-1] * 7 * gate.usual_threshold
     )
-    model = SimpleNamespace(gate=gate, classes=[LinkClass(label="a", kind="drone", ids=ids)] * 3)
-    found = linkage.cluster(Pooled(places, places, fringe, np.full(40, None), places), model, 10)
+    model = modelled([LinkClass(label="a", kind="drone", ids=ids)] * 3, gate)
+    found = linkage.cluster(
+        Pooled(places, places, fringe, np.full(40, None), places, places * np.nan), model, 10
+    )
     assert [one.joins for one in found.clusters] == joins
 
 

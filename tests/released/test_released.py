@@ -40,6 +40,7 @@ def test_site_format_2_with_model_format_3(folder, frames, names):
         ("background", "ambient", ()),
         ("new-1", "unreviewed", ("new-1",)),
     ]
+    assert [len(one.bands) for one in site.model().classes] == [1, 2, 0, 0]
     assert list(map(len, site.model().memory)) == [4, 4, 4, 12]
     assert site.history()[-1][1:] == (2, "Discovered new-1 in 12 frames.")
     assert len(site.discoveries.by_id()["new-1"].heard) == 12
@@ -67,6 +68,7 @@ def test_the_papers_recipe_in_model_format_3():
     model = Model.load(PAPER_MODEL)
     assert (model.recipe.name, model.geometry.rows) == ("paper-compact", 32)
     assert [one.label for one in model.classes] == ["generic_ofdm_narrow", "ocusync_video_10mhz"]
+    assert not any(one.bands for one in model.classes)
     found = model.gate.predict(model.embed_stored(view for its in model.memory for view in its))
     assert found.nearest.tolist() == [0] * 6 + [1] * 6
     assert found.scores.max() < 1.1

@@ -29,7 +29,13 @@ def classes(context: Context, site: options.SiteArgument) -> None:
 
         model = load_model(site)
         counted = zip(model.classes, model.gate.counts.tolist(), strict=True)
-        print_rows([link.model_dump(mode="json") | {"examples": size} for link, size in counted])
+        print_rows(
+            [
+                link.model_dump(mode="json")
+                | {"bands": list(map(str, link.bands)), "examples": size}
+                for link, size in counted
+            ]
+        )
 
 
 @app.command()
@@ -42,6 +48,12 @@ def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAM
 def merge(context: Context, old: Class, into: Annotated[str, Argument(metavar="INTO")]) -> None:
     """Make one class part of another, such as an aircraft's video and its control."""
     dronewatch.Site(context.obj).merge(old, into)
+
+
+@app.command()
+def split(context: Context, old: Class) -> None:
+    """Part a class that holds two links. The smaller becomes a new class, for you to review."""
+    dronewatch.Site(context.obj).split(old)
 
 
 @app.command()
@@ -104,7 +116,7 @@ def background(
     scan: options.Scan = None,
     settle_time: options.SettleTime = SETTLE_TIME,
 ) -> None:
-    """Learn the site's own traffic from a radio or from recordings, while no drone is there."""
+    """Learn the site's own traffic from a radio or from recordings. A drone is left out."""
     from dronewatch.discovery.background import Survey
     from dronewatch.frames.reading import first_seconds, read_all
     from dronewatch.recordings import Hints

@@ -15,6 +15,10 @@ class Band(NamedTuple):
     def overlap(self, other: "Band") -> float:
         return min(self.high, other.high) - max(self.low, other.low)
 
+    def __str__(self) -> str:
+        """As `parse_bands` reads it."""
+        return f"{self.low / 1e6:g}-{self.high / 1e6:g}MHz"
+
 
 # Text, a pair of edges in Hz, or a list of those.
 Bands = str | tuple[float, float] | Sequence[str | tuple[float, float]]
@@ -40,7 +44,7 @@ def as_bands(bands: Bands) -> list[Band]:
     is_one, found = isinstance(bands, str) or any(isinstance(edge, float) for edge in bands), []
     for one in [given] if is_one else given:
         if not isinstance(one, str) and not one[0] < one[1]:
-            raise DronewatchError(f"The band {one} is empty. Give its low edge first.")
+            raise DronewatchError(f"The band {tuple(one)} is empty. Give its low edge first.")
         found += parse_bands(one) if isinstance(one, str) else [Band(*one)]
     return found
 

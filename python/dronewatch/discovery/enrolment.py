@@ -62,7 +62,8 @@ def _with_link(model: Model, name: str, kind: Kind, id: str, views: list[bytes])
         return editing.added(model, LinkClass(label=name, kind=kind, ids=(id,)), embeddings, views)
     number = editing.find_class(model, name)
     model = editing.extended(model, number, embeddings, views)
-    return editing.relabelled(model, number, ids=(*model.classes[number].ids, id))
+    # A person's recordings may be from any band.
+    return editing.relabelled(model, number, ids=(*model.classes[number].ids, id), bands=())
 
 
 def _described(id: str, link: list[Unknown], views: list[bytes]) -> Discovery:

@@ -16,6 +16,9 @@ from dronewatch.site.pool import Pooled
 
 log = logging.getLogger(__name__)
 
+OFTEN = 0.2  # a share of bursts that collide
+FRINGE = 1.2  # in thresholds of the gate
+
 
 class Learned(NamedTuple):
     label: str
@@ -25,12 +28,26 @@ class Learned(NamedTuple):
 
 def still_unknown(pool: Pooled, model: Model) -> Pooled:
     """Some joined the pool while the class that now names them was being learned."""
-    return pool.only(~model.gate.predict(pool.embeddings).accepted)
+    return pool.only(~model.predict(pool.embeddings, pool.freqs).accepted)
 
 
 def describe(site: Site, label: str, stability: float | None, ids: Numbers) -> Discovery:
     heard, views = sample_evenly(ids, KEPT_SIGHTINGS), sample_evenly(ids, KEPT_VIEWS)
     return Discovery(label, stability, site.pool.heard(heard), site.pool.views(views))
+
+
+def _is_spoilt_link(site: Site, members: Pooled, model: Model) -> bool:
+    """Known links that overlap spoil each other in the same way in every frame.
+
+    So the more of a cluster's bursts collide, the further from every known link it must lie.
+    """
+    some = members.only(sample_evenly(np.arange(len(members.ids)), KEPT_SIGHTINGS))
+    collided = np.mean([one.get("collided", 0) for one in site.pool.heard(some.ids)] or [0])
+    is_link = np.array([link.kind != "ambient" for link in model.classes])
+    gaps = model.distances(some.embeddings, some.freqs).min(axis=1, where=is_link, initial=np.inf)
+    return bool(
+        collided > OFTEN and np.median(gaps) / model.gate.usual_threshold < FRINGE + collided
+    )
 
 
 def discover(site: Site, min_size: int) -> list[Learned]:
@@ -42,6 +59,8 @@ def discover(site: Site, min_size: int) -> list[Learned]:
         used, changes = list(np.setdiff1d(everything.ids, pool.ids)), []
         number, found, learned = site.discoveries.last_number, [], []
         for members, stability, joins in cluster(pool, model, min_size).clusters:
+            if _is_spoilt_link(site, pool.only(members), model):
+                continue
             ids, frames, embeddings, *_ = pool.only(members)
             views = site.pool.views(sample_evenly(ids, editing.REMEMBERED))
             size = len(np.unique(frames))

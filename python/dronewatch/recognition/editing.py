@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dronewatch.core.arrays import Embeddings, sample_list
+from dronewatch.core.arrays import Embeddings, nearest_squares, sample_evenly, sample_list
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
 from dronewatch.recognition.manifest import DISCOVERED, LinkClass
@@ -95,7 +95,36 @@ def merged(model: Model, number: int, into: int) -> Model:
         raise DronewatchError(f"{model.classes[into].label!r} cannot be merged with itself.")
     grown = extended(model, into, model.gate.examples_of(number), model.memory[number])
     ids = model.classes[into].ids + model.classes[number].ids
-    return removed(relabelled(grown, into, ids=ids), number)
+    first, second = model.classes[into].bands, model.classes[number].bands
+    bands = tuple(sorted({*first, *second})) if first and second else ()
+    return removed(relabelled(grown, into, ids=ids, bands=bands), number)
+
+
+def split(model: Model, number: int, link: LinkClass) -> Model:
+    """The class falls into its two most distinct parts, and the smaller becomes `link`."""
+    from scipy.cluster import hierarchy  # only now, because a sensor has no other use for it
+
+    examples = model.gate.examples_of(number)
+    if len(examples) < 2:
+        raise DronewatchError(
+            f"{model.classes[number].label!r} keeps one example, so it cannot be split. Remove it,"
+            " and add each link from its own recordings."
+        )
+    sample = model.gate.project(sample_evenly(examples, MAX_EXAMPLES))
+    halves = hierarchy.cut_tree(hierarchy.linkage(sample, "ward"), 2).ravel()
+    is_smaller = halves == np.bincount(halves).argmin()
+
+    def leaves(embeddings: Embeddings) -> np.ndarray:
+        return is_smaller[nearest_squares(model.gate.project(embeddings), sample)[0]]
+
+    goes, views = leaves(examples), model.memory[number]
+    if goes.all() or not goes.any():
+        raise DronewatchError(f"The examples of {model.classes[number].label!r} are all alike.")
+    views_go = leaves(model.embed_stored(views)) if views else np.zeros(0, bool)
+    memory = list(model.memory)
+    memory[number] = list(itertools.compress(views, ~views_go))
+    rest = replace(model, gate=model.gate.with_examples(number, examples[~goes]), memory=memory)
+    return added(rest, link, examples[goes], list(itertools.compress(views, views_go)))
 
 
 def _plain(name: str) -> str:

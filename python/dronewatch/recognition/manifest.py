@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from dronewatch.core.bands import Band
 from dronewatch.core.defaults import RecipeName
 from dronewatch.frames.geometry import Geometry
 
@@ -17,6 +18,7 @@ class LinkClass(BaseModel, frozen=True):
     label: str
     kind: Kind
     ids: tuple[str, ...] = ()  # of the discoveries that it was made from
+    bands: tuple[Band, ...] = ()  # in which its link exists. None at all means anywhere.
 
     @property
     def is_discovered(self) -> bool:

@@ -15,7 +15,7 @@ from dronewatch.core.paths import MODELS
 from dronewatch.core.validation import public
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition import storage
-from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.gates.base import Floats, Gate, Prediction
 from dronewatch.recognition.manifest import LinkClass, Manifest, Training
 from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.recipes import RECIPES, Recipe
@@ -27,6 +27,10 @@ STARTER = MODELS / "starter"
 # Some views of each class, deflated, for replay when the encoder is fine-tuned.
 Memory = Sequence[Sequence[bytes]]
 Encode = Callable[[NDArray[np.uint8]], Embeddings]
+Freqs = NDArray[np.float64]
+
+# The distance of a class that is ruled out. It is finite, because every class may be.
+ABSENT = 1e6
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,23 @@ class Model:
         """One at a time, because their lengths can differ. `embed` stands in for the encoder."""
         embeddings = [(embed or self.embed)(self.stored_view(one)[None]) for one in views]
         return np.array(embeddings, np.float32).reshape(-1, self.gate.dimensions)
+
+    def distances(self, embeddings: Embeddings, freqs_hz: Freqs) -> Floats:
+        """The gate's, as if a class were not there outside its bands. NaN rules nothing out."""
+        distances, (owners, lows, highs) = self.gate.distances(embeddings), self._bands
+        outside = (freqs_hz[:, None] < lows) | (freqs_hz[:, None] > highs)
+        distances[owners.any(axis=0) & ~(~outside @ owners)] = ABSENT
+        return distances
+
+    def predict(self, embeddings: Embeddings, freqs_hz: Freqs) -> Prediction:
+        return self.gate.judge(self.distances(embeddings, freqs_hz))
+
+    @functools.cached_property
+    def _bands(self) -> tuple[NDArray[np.bool_], Freqs, Freqs]:
+        """For every band of every class: which class it is of, and its edges."""
+        rows = [(number, *band) for number, link in enumerate(self.classes) for band in link.bands]
+        numbers, lows, highs = np.reshape(rows, (-1, 3)).T
+        return numbers[:, None] == np.arange(len(self.classes)), lows, highs
 
     def is_ambient(self, embeddings: Embeddings) -> NDArray[np.bool_]:
         found = self.gate.predict(embeddings)

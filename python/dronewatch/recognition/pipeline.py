@@ -11,8 +11,9 @@ from dronewatch.core.records import Detection, FrameRecord, Json, Origin
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.recognition.gates.base import Prediction
-from dronewatch.recognition.model import Model
+from dronewatch.recognition.model import Freqs, Model
 from dronewatch.separation.base import Emitters
+from dronewatch.separation.collisions import collided_share
 from dronewatch.separation.fragments import clings, is_on_only_with, is_sliver
 
 # The highest score of a near miss.
@@ -29,7 +30,7 @@ class Unknown(NamedTuple):
     encoder: int  # the id of the one that made the embedding
     view: NDArray[np.uint8]
     frame: int  # a checksum of the frame's content, since names and times can repeat
-    heard: Json  # its frame's origin, its band and SNR, the links named beside it, and its host
+    heard: Json  # its frame's origin, its band and SNR, the links beside it, its host, collisions
 
 
 class Analysis(NamedTuple):
@@ -47,7 +48,7 @@ def analyse(frame: Frame, model: Model) -> Analysis:
 
 def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model) -> Analysis:
     """Name or reject each emitter."""
-    prediction = model.gate.predict(embeddings)
+    prediction = model.predict(embeddings, freqs_of(origin, emitters))
     owners = _rejoin_fragments(emitters, prediction, model)[emitters.owners]
     detections: dict[int, Detection] = {}
     for index in sorted(set(owners.tolist())):
@@ -77,6 +78,16 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
     return Analysis(record, unknowns, emitters, embeddings, prediction)
 
 
+def freqs_of(origin: Origin, emitters: Emitters) -> Freqs:
+    """Where each emitter's bursts lie on average. NaN if the frame's centre is not known."""
+    count = len(emitters.views)
+    if not origin.freq_hz or not origin.rate_hz:
+        return np.full(count, np.nan)
+    sums = np.bincount(emitters.owners, emitters.boxes[:, 2:].mean(axis=1), count)
+    columns = sums / np.bincount(emitters.owners, minlength=count)
+    return np.array([origin.column_edge_hz(one) for one in columns.tolist()], np.float64)
+
+
 def warm_up(model: Model) -> None:
     """Load the compiled loops and the networks now, and not while a radio waits."""
     small = model.geometry.model_copy(update={"average": 1})
@@ -94,6 +105,7 @@ def _heard(unknown: Detection, detections: list[Detection], origin: Origin) -> J
         **{key: getattr(unknown, key) for key in ("freq_low_hz", "freq_high_hz", "snr_db")},
         "beside": sorted({one.label for one in others if one.label is not None}),
         "host": next((one.label or UNNAMED_HOST for one in hosts), None),
+        "collided": collided_share(unknown.boxes, [box for one in others for box in one.boxes]),
     }
 
 

@@ -16,6 +16,7 @@ from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Manifest, Versioned
+from dronewatch.recognition.starter_bands import SIMULATED_AIR, limited
 
 Files = dict[str, bytes]
 Parsed = TypeVar("Parsed", bound=BaseModel)
@@ -34,8 +35,21 @@ def _add_rivals(files: Files) -> Files:
     return files | {"gate.npz": pack(gate)}
 
 
+def _limit_starter(files: Files) -> Files:
+    """A starter's classes were named in any band."""
+    try:
+        manifest = Manifest.model_validate_json(files[MANIFEST].decode("utf-8-sig"))
+    except ValidationError:
+        return files  # the reader says what is wrong with it
+    if "".join(manifest.provenance).startswith(f"Trained on {SIMULATED_AIR},"):
+        manifest.classes = list(map(limited, manifest.classes))
+    return files | {MANIFEST: manifest.model_dump_json().encode()}
+
+
 # Each takes the files of its format, the manifest among them, and gives those of the next.
-MIGRATIONS: dict[int, Callable[[Files], Files]] = {3: _add_rivals}
+MIGRATIONS: dict[int, Callable[[Files], Files]] = {
+    3: lambda files: _limit_starter(_add_rivals(files))
+}
 
 
 def stored_manifest(folder: Path) -> Versioned:

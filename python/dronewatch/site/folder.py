@@ -16,15 +16,17 @@ from typing import Literal, NamedTuple
 from filelock import FileLock, Timeout
 from pydantic import InstanceOf
 
+from dronewatch.core.arrays import sample_list
 from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError, converting_os_errors
 from dronewatch.recognition import editing
+from dronewatch.recognition.manifest import DISCOVERED, LinkClass
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.pipeline import Unknown
 from dronewatch.recognition.storage import DRAFT, stored_manifest
 from dronewatch.site.database import Database, create
-from dronewatch.site.discoveries import Discoveries
+from dronewatch.site.discoveries import KEPT_VIEWS, Discoveries, Discovery
 from dronewatch.site.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -143,6 +145,23 @@ class Site:
             return editing.merged(model, number, editing.find_class(model, into))
 
         self._edit(name, merged, f"Merged {name} into {into}.")
+
+    @public
+    def split(self, name: str) -> str:
+        """Part a class that holds two links. Returns the name of the smaller, new class."""
+        with self.locked():
+            model = self.model()
+            number = editing.find_class(model, name)
+            count = editing.next_free(model, DISCOVERED, self.discoveries.last_number)
+            label, bands = f"{DISCOVERED}{count}", model.classes[number].bands
+            link = LinkClass(label=label, kind="unreviewed", ids=(label,), bands=bands)
+            model = editing.split(model, number, link)
+            left, taken = model.gate.counts[[number, -1]]
+            change = f"Split {label} off {name}, with {taken} of its {left + taken} examples."
+            with self.publishing(model, change):
+                views = sample_list(model.memory[-1], KEPT_VIEWS)
+                self.discoveries.add(Discovery(label, None, [], views), count)
+        return label
 
     @public
     def mark(self, name: str, kind: Literal["drone", "ambient"]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from dronewatch.core.arrays import Embeddings, Numbers
 from dronewatch.core.records import Json
-from dronewatch.recognition.model import Model
+from dronewatch.recognition.model import Freqs, Model
 from dronewatch.recognition.pipeline import Unknown
 from dronewatch.recognition.thinning import thin_by_density
 from dronewatch.separation.views import deflate
@@ -28,6 +28,7 @@ class Pooled(NamedTuple):
     embeddings: Embeddings
     hosts: np.ndarray  # of what each came and went with, as `Unknown.heard` has it
     moments: Numbers  # one apart for the frames of an input, and far apart for two inputs
+    freqs: Freqs  # NaN where the centre is not known
 
     @classmethod
     def of(cls, unknowns: Sequence[Unknown]) -> "Pooled":
@@ -40,7 +41,8 @@ class Pooled(NamedTuple):
         numbers = [(id, frame, _moment(heard)) for id, frame, heard in rows]
         ids, frames, moments = np.array(numbers, np.int64).reshape(-1, 3).T
         hosts = np.array([heard.get("host") for *_, heard in rows], object)
-        return cls(ids, frames, embeddings, hosts, moments)
+        freqs = np.array([_freq(heard) for *_, heard in rows], np.float64)
+        return cls(ids, frames, embeddings, hosts, moments, freqs)
 
     def only(self, chosen: np.ndarray) -> "Pooled":
         return Pooled(*(column[chosen] for column in self))
@@ -117,6 +119,12 @@ class Pool:
 def _moment(heard: Json) -> int:
     frame = (heard.get("sample_start") or 0) // (heard.get("sample_count") or 1)
     return zlib.crc32(ascii(heard.get("source")).encode()) * ANOTHER_INPUT + frame
+
+
+def _freq(heard: Json) -> float:
+    if not heard.get("freq_hz") or heard.get("freq_low_hz") is None:
+        return np.nan
+    return (heard["freq_low_hz"] + heard["freq_high_hz"]) / 2
 
 
 def _blob(embedding: Embeddings) -> bytes:

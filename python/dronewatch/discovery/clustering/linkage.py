@@ -93,7 +93,8 @@ def _as_cluster(
     members: Numbers, pool: Pooled, points: Embeddings, model: Model, min_size: int
 ) -> Cluster | None:
     """The cluster without its strays, if it is a new link or more of a discovered one."""
-    distances = model.gate.distances(pool.embeddings[members]) / model.gate.usual_threshold
+    distances = model.distances(pool.embeddings[members], pool.freqs[members])
+    distances /= model.gate.usual_threshold
     gaps, spacing = distances.min(axis=1), _spacing(points, members, members)
     kept, stability = members[spacing < gaps], float(np.mean(CONTRAST * spacing < gaps))
     if stability < STABLE or len(np.unique(pool.frames[kept])) < min_size:

@@ -83,7 +83,11 @@ class Gate(ABC):
     def predict(self, embeddings: ArrayLike) -> Prediction:
         """Score embeddings of shape (n, dimensions) against their nearest class."""
         points = _as_embeddings(embeddings, self.dimensions)
-        nearest, scores, margins = self._score(self.distances(points))
+        return self.judge(self.distances(points))
+
+    def judge(self, distances: Floats) -> Prediction:
+        """The same from their `distances`, which it may overwrite."""
+        nearest, scores, margins = self._score(distances)
         return Prediction(nearest if self.labels is None else self.labels[nearest], scores, margins)
 
     @classmethod

@@ -105,5 +105,6 @@ def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: in
     # Each example counts as a frame of its own. The pool's numbers are never negative.
     own = -1 - np.arange(sum(map(len, samples)))
     embeddings = np.concatenate([pool.embeddings[:0], *samples])
-    put_back = Pooled(own, own, embeddings, np.full(len(own), None), own)
-    return cluster(Pooled(*map(np.concatenate, zip(pool, put_back, strict=True))), model, size)
+    put_back = Pooled(own, own, embeddings, np.full(len(own), None), own, own * np.nan)
+    both = (np.concatenate([pool[n], put_back[n]]) for n in range(len(pool)))
+    return cluster(Pooled(*both), model, size)
