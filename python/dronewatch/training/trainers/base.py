@@ -34,6 +34,7 @@ class Settings(NamedTuple):
     accept: float = ACCEPT
     seed: int = 0
     steps: int | None = None  # None: as the data set's size suggests
+    sure_labels: bool = False  # as a simulation's are
 
 
 class TrainingSet(NamedTuple):

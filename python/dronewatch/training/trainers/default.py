@@ -53,6 +53,8 @@ class DefaultTrainer(base.Trainer):
             networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str
         ) -> Fitted:
             classes = attribute(embeddings, table, background, familiar)
+            if settings.sure_labels:  # a link with very few frames may have no two alike
+                classes = np.where(np.isin(table.labels, classes), classes, table.labels)
             if shared := [link for number, link in enumerate(links) if number not in classes]:
                 raise DronewatchError(
                     f"Only what other classes hold too was found in {', '.join(shared)}. If that"
