@@ -48,6 +48,15 @@ def test_a_class_is_named_merged_silenced_removed_and_brought_back(command, site
     assert {path.name for path in site.folder.parent.iterdir()} == {"roof"}
 
 
+def test_a_merged_class_is_split_and_reviewed(command, site, tmp_path):
+    site.merge("new-2", "new-1")
+    command("classes", site.folder, "split", "new-1")
+    listed = {one["label"]: one for one in command("classes", site.folder)}
+    assert (listed["new-3"]["kind"], listed["new-3"]["bands"]) == ("unreviewed", [])
+    command("review", site.folder, "--out", tmp_path / "review.html")
+    assert "new-3" in (tmp_path / "review.html").read_text()
+
+
 def test_a_bad_change_is_refused_and_changes_nothing(command, site, recording):
     for arguments, complaint in [
         (["name", "new-9", "x"], "no class 'new-9'"),
@@ -69,14 +78,13 @@ def test_a_class_is_added_from_a_recording(command, recording, tmp_path, frames)
     assert heard(site, frames(3, "elrs_flrc_500hz")) == {"elrs_flrc"}
 
 
-def test_after_learning_the_background_only_a_drone_raises_an_event(command, air, tmp_path):
-    def events(*links):
-        path = simulator.write_sigmf(air(*links, seed=2), tmp_path / "air", 1.1, overwrite=True)
-        return {one["label"] for one in command("watch", path, "--model", tmp_path / "site")}
-
-    quiet = simulator.write_sigmf(air("generic_ladder_hopper"), tmp_path / "quiet", 1.6)
-    command("classes", tmp_path / "site", "background", quiet)
-    assert events("generic_ladder_hopper", "elrs_flrc_500hz") == {"elrs_flrc"}
+def test_a_drone_that_flew_during_the_background_still_raises_its_event(command, air, tmp_path):
+    links = air("generic_ladder_hopper", "elrs_flrc_500hz")
+    path = simulator.write_sigmf(links, tmp_path / "air", 1.6)
+    said = command.attempt("classes", tmp_path / "site", "background", path).stderr
+    assert "may be a drone" in said
+    events = command("watch", path, "--model", tmp_path / "site")
+    assert {one["label"] for one in events} == {None, "elrs_flrc"}
     for path in tmp_path.glob("*.sigmf-data"):
         path.unlink()
 
