@@ -94,7 +94,7 @@ def test_a_better_encoder_takes_over_and_the_pool_follows(
     assert learned.history()[-1].change.startswith("Fine-tuning was kept. After 10 steps")
     pooled = learned.pool.read(after)
     assert pooled.embeddings == pytest.approx(after.embed_stored(learned.pool.views(pooled.ids)))
-    assert names(learned, heard[16:]).count(["new-1"]) >= 7
+    assert sum({*found} - {None} == {"new-1"} for found in names(learned, heard[16:])) >= 7
     assert names(learned, frames(3, "elrs_flrc_500hz")) == [["elrs_flrc"]] * 3
 
 

@@ -24,10 +24,12 @@ def levels(samples):
 
 def test_it_is_scipys_spectrogram_less_the_noise_floor():
     options = {"window": "hann", "noverlap": 0, "detrend": False, "return_onesided": False}
-    power = signal.spectrogram(noise(), nperseg=96, **options)[2].T.reshape(100, 5, 96).mean(axis=1)
+    spectra = signal.spectrogram(noise(), nperseg=96, **options)[2]
+    power = spectra.T.reshape(100, 5, 96).mean(axis=1)
     expected = 10 * np.log10(np.fft.fftshift(power, axes=1) / power.mean())
     difference = levels(noise())[0] - expected
-    assert np.ptp(difference) < 0.01
+    assert np.ptp(np.delete(difference, [47, 48, 49], axis=1)) < 0.01
+    assert np.ptp(difference) < 1  # the middle columns have lost their mean
     assert abs(difference.mean()) < 0.5
 
 
@@ -41,6 +43,26 @@ def test_how_the_stream_is_cut_changes_no_bit(cuts):
 @pytest.mark.parametrize("gain", [1e-6, 32768])
 def test_gain_does_not_matter(gain):
     assert np.allclose(levels(noise() * np.float32(gain)), levels(noise()), atol=0.05)
+
+
+@given(st.complex_numbers(max_magnitude=100))
+def test_a_dc_offset_does_not_matter(offset):
+    assert np.allclose(levels(noise() + np.complex64(offset)), levels(noise()), atol=0.05)
+
+
+@given(st.integers(0, GEOMETRY.samples), st.floats(-200, 200))
+def test_each_frame_keeps_its_own_samples_on_any_scale(cut, gain_db):
+    samples, spectrogram = noise(2) * np.float32(10 ** (gain_db / 20)), Spectrogram(GEOMETRY)
+    kept = [
+        spectrogram.samples for part in np.split(samples, [cut]) for _ in spectrogram.feed(part)
+    ]
+    values = (np.concatenate(kept).view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    assert np.allclose(values, samples.view(np.float32), rtol=2**-8, atol=0)
+
+
+def test_power_vectors_have_no_samples():
+    spectrogram = Spectrogram(GEOMETRY)
+    assert [spectrogram.samples for _ in spectrogram.feed(np.ones((500, 96), "f4"))] == [None]
 
 
 @pytest.mark.parametrize("fault", [np.nan, np.inf])

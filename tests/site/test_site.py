@@ -19,7 +19,7 @@ def test_a_new_link_is_learned_and_leaves_the_pool(site, heard, starter, names):
     reopened = Site(site.folder)
     assert reopened.model().classes[:-1] == starter.classes
     assert reopened.model().classes[-1].kind == "unreviewed"
-    assert names(reopened, heard[16:]).count(["new-1"]) >= 7
+    assert sum({*found} - {None} == {"new-1"} for found in names(reopened, heard[16:])) >= 7
     assert (site.version, len(site.pool), site.discoveries.untuned) == (2, 0, {"new-1"})
     assert site.history()[-1].change == "Discovered new-1 in 16 frames."
 

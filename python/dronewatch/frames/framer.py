@@ -72,4 +72,5 @@ class Framer:
             run, count = self.run, self.geometry.samples
             start, self._frame_start = self._frame_start, self._frame_start + count
             place = start, count, run.time_at(start), run.rate_hz, run.freq_hz
-            yield Frame(Origin(run.source, len(levels), levels.shape[1], *place, self.live), levels)
+            origin = Origin(run.source, len(levels), levels.shape[1], *place, self.live)
+            yield Frame(origin, levels, self._spectrogram.samples)

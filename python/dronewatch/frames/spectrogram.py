@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels, levels_from_power
+from dronewatch.frames.samples import Samples, halved
 
 # Samples per FFTW call: input and output together take half of a level-2 cache of 1 MB.
 BATCH_SAMPLES = 1 << 15
@@ -34,7 +35,10 @@ class Spectrogram:
         hann = np.hanning(geometry.fft + 1)[:-1].astype(np.float32)
         self._window = np.repeat(hann, 2)
         self._power = np.zeros((geometry.rows, geometry.fft), np.float32)
+        self._kept = np.empty(2 * self._length, np.uint16)
+        self._middle = np.zeros((self._length // geometry.fft, 3), np.complex64)
         self.filled = 0
+        self.samples: Samples | None = None  # of the frame that came last
 
     def reset(self) -> None:
         """Drop the unfinished frame."""
@@ -47,7 +51,7 @@ class Spectrogram:
         if self.filled + count >= self._length:
             return False
         if offset + count < self._batch_length:
-            _apply_window(_interleaved(samples), self._window, self._batch, 2 * offset)
+            _take(_interleaved(samples), self._window, self._batch, self._kept, 2 * self.filled)
             self.filled += count
         else:
             self._add_samples(samples)
@@ -55,11 +59,16 @@ class Spectrogram:
 
     def feed(self, items: np.ndarray) -> Iterator[Levels]:
         """Yield each frame that these finish: complex samples, int16 pairs or power vectors."""
-        add = self._add_vectors if items.dtype == np.float32 else self._add_samples
+        is_power = items.dtype == np.float32
+        add = self._add_vectors if is_power else self._add_samples
         while len(items):
             items = items[add(items) :]
             if self.filled == self._length:
                 power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
+                self.samples = None
+                if not is_power:
+                    _remove_offset(self._middle, power)
+                    self.samples, self._kept = self._kept.view(np.uint32), np.empty_like(self._kept)
                 yield levels_from_power(power, self.geometry.average)
 
     def _add_samples(self, samples: np.ndarray) -> int:
@@ -71,13 +80,14 @@ class Spectrogram:
         while self.filled < end:
             offset = self.filled % batch
             count = min(end - self.filled, batch - offset)
-            _apply_window(values[: 2 * count], self._window, self._batch, 2 * offset)
+            _take(values[: 2 * count], self._window, self._batch, self._kept, 2 * self.filled)
             values = values[2 * count :]
             self.filled += count
             if offset + count == batch or self.filled == frame:
                 self._plan.execute()
                 spectra = self._spectra[: (offset + count) // fft]
-                _add_power(spectra, self._power, self.filled // fft - len(spectra), average)
+                done = self.filled // fft - len(spectra)
+                _add_power(spectra, self._power, self._middle, done, average)
         return end - first
 
     def _add_vectors(self, vectors: NDArray[np.float32]) -> int:
@@ -114,29 +124,62 @@ def _add_rows(
 
 
 @njit(cache=True, nogil=True)
-def _apply_window(
-    values: np.ndarray, window: NDArray[np.float32], batch: NDArray[np.float32], at: int
+def _take(
+    values: np.ndarray,
+    window: NDArray[np.float32],
+    batch: NDArray[np.float32],
+    kept: NDArray[np.uint16],
+    at: int,
 ) -> None:
+    """Window these into the batch, and keep a copy while they are in the cache."""
     done = 0
     while done < len(values):
         phase = (at + done) % len(window)
         count = min(len(window) - phase, len(values) - done)
-        source, weights, target = values[done:], window[phase:], batch[at + done :]
+        source, weights, target = values[done:], window[phase:], batch[(at + done) % len(batch) :]
+        copy = kept[at + done :]
         for index in range(count):
             target[index] = source[index] * weights[index]
+            copy[index] = halved(source[index])
         done += count
 
 
 @njit(cache=True, nogil=True)
 def _add_power(
-    spectra: NDArray[np.float32], power: NDArray[np.float32], first: int, average: int
+    spectra: NDArray[np.float32],
+    power: NDArray[np.float32],
+    middle: NDArray[np.complex64],
+    first: int,
+    average: int,
 ) -> None:
-    """Negative frequencies go first."""
+    """Negative frequencies go first. `middle` gets the three bins that a DC offset reaches."""
     negative = power.shape[1] // 2
     for index in range(len(spectra)):
         spectrum, row = spectra[index], power[(first + index) // average]
         _add_squares(spectrum[len(spectrum) - 2 * negative :], row[:negative])
         _add_squares(spectrum, row[negative:])
+        for column in range(3):
+            middle[first + index, column] = complex(
+                spectrum[2 * column - 2], spectrum[2 * column - 1]
+            )
+
+
+@njit(cache=True, nogil=True)
+def _remove_offset(middle: NDArray[np.complex64], power: NDArray[np.float32]) -> None:
+    """Each of the middle bins loses its mean over the frame. Empty or bad rows are left out."""
+    average = len(middle) // len(power)
+    for column in range(3):
+        bins, powers = middle[:, column], power[:, power.shape[1] // 2 - 1 + column]
+        live = np.flatnonzero((powers > 0) & np.isfinite(powers))
+        total = 0j
+        for row in live:
+            for index in range(row * average, (row + 1) * average):
+                total += bins[index]
+        mean = total / max(len(live) * average, 1)
+        for row in live:
+            powers[row] = 0
+            for index in range(row * average, (row + 1) * average):
+                powers[row] += (bins[index] - mean).real ** 2 + (bins[index] - mean).imag ** 2
 
 
 @njit(cache=True, inline="always")

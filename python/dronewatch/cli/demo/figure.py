@@ -19,7 +19,7 @@ def draw(stages: list[Stage], path: Path) -> None:
     palette = itertools.cycle(COLOURS)
     colours = defaultdict(lambda: next(palette), {"unknown": UNKNOWN_COLOUR})
     for axes, stage in zip(figure.subplots(1, len(stages), sharey=True), stages, strict=True):
-        origin, levels = stage.frame
+        origin, levels, _ = stage.frame
         assert origin.sample_count and origin.rate_hz
         rows, columns = levels.shape
         mhz = np.array([origin.column_edge_hz(edge) for edge in range(columns + 1)]) / 1e6
