@@ -22,9 +22,9 @@ MAX_CLUSTERED = 4000
 PANEL = 40
 # Distances are in thresholds of the gate. Members are this far apart on average, at most.
 SPAN = 2.0
-APART = 1.65  # two tight halves that are further apart than this are two links
+APART = 1.8  # two tight clusters that are further apart than this are two links
 CUTS = np.arange(0.5, 4.01, 0.25)
-# A cluster that is nearer than this to a link, known or new, is its fringe.
+# A cluster that is nearer than this to a known link is its fringe.
 FRINGE = 1.2
 # Known traffic is spoilt in the same way now and then, and at one place that piles up. So a
 # cluster this near to something known must be heard more often than every so many frames.
@@ -121,8 +121,8 @@ def _is_sporadic(moments: Numbers) -> bool:
 
 
 def _is_piece(members: Numbers, larger: Numbers, pool: Pooled, points: Embeddings) -> bool:
-    """Whether it is the fringe of the larger, or the same transmission, such as a sideband."""
-    if np.median(_spacing(points, sample_evenly(members, PANEL), larger)) < FRINGE:
+    """Whether it lies close to the larger, or the same transmission, such as a sideband."""
+    if np.median(_spacing(points, sample_evenly(members, PANEL), larger)) < APART:
         return True
     shared = np.isin(pool.frames[members], pool.frames[larger]).mean()
     in_step = max(np.mean(pool.hosts[one] == UNNAMED_HOST) for one in (members, larger))
