@@ -75,9 +75,9 @@ class Exam:
     """Test frames, separated once, because fine-tuning leaves the grouper as it is."""
 
     def __init__(self, frames: Labelled, model: Model) -> None:
-        emitters = [model.separator.separate(frame).views for frame, _ in frames]
-        self._views = [deflate(view) for views in emitters for view in views]
-        self._ends = np.cumsum(list(map(len, emitters)))[:-1]
+        emitters = [model.separate(frame) for frame, _ in frames]
+        self._views = [view for one in emitters for view in map(deflate, one.views, one.features)]
+        self._ends = np.cumsum([len(one.views) for one in emitters])[:-1]
         self.truth = np.array([label for _, label in frames])
 
     def answers(self, embed: Embed, gate: Gate, labels: list[str | None]) -> np.ndarray:
@@ -121,7 +121,7 @@ def table_3(pool: Labelled, exam: Exam, model: Model, unknown: set[str]) -> dict
             members = [heard[one] for one in clusters[0].members]
             embeddings, views = (
                 np.array([one.embedding for one in members]),
-                [deflate(one.view) for one in members],
+                [one.stored for one in members],
             )
             model = editing.added(
                 model, LinkClass(label=link, kind="unreviewed"), embeddings, views

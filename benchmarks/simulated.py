@@ -38,17 +38,31 @@ SPLITS = [set(np.random.default_rng([2027, n]).choice(CLASSES, 6, False)) for n 
 Case = tuple[Simulated, list[str]]
 
 
+def spool(count: int) -> Callable[[Simulated], Simulated]:
+    """Moves the samples of so many frames to a temporary file. A training set has 20 GB."""
+    with tempfile.TemporaryFile() as file:
+        rows = iter(np.asarray(np.memmap(file, np.uint32, "w+", shape=(count, GEOMETRY.samples))))
+
+    def spooled(heard: Simulated) -> Simulated:
+        (row := next(rows))[:] = heard.frame.samples
+        return heard._replace(frame=heard.frame._replace(samples=row))
+
+    return spooled
+
+
 def training_clips(rng: np.random.Generator) -> Iterator[Clip]:
     """One label for each recording, whether or not a frame shows its link."""
+    spooled = spool(len(CLASSES) * RECORDINGS * FRAMES_EACH)
     for link in CLASSES:
         for number in range(RECORDINGS):
             heard = islice(in_clutter([link], SNR_DB, rng), FRAMES_EACH)
-            yield Clip(f"{link}/{number}", [one.frame for one in heard], link)
+            yield Clip(f"{link}/{number}", [spooled(one).frame for one in heard], link)
 
 
 def clips_in_own_background(rng: np.random.Generator) -> Iterator[Clip]:
     """Each class has one receiver and one neighbourhood, and is on the air half of the time."""
     seconds = FRAMES_EACH * GEOMETRY.samples / RATE
+    spooled = spool(len(CLASSES) * RECORDINGS * FRAMES_EACH)
     for link in CLASSES:
         freq = tuning([link], rng)
         turns = [
@@ -57,11 +71,13 @@ def clips_in_own_background(rng: np.random.Generator) -> Iterator[Clip]:
         ]
         heard = receive(turns + clutter(rng, freq, RATE), freq, rng.integers(1 << 32))
         for number in range(RECORDINGS):
-            yield Clip(f"{link}/{number}", [one.frame for one in islice(heard, FRAMES_EACH)], link)
+            frames = [spooled(one).frame for one in islice(heard, FRAMES_EACH)]
+            yield Clip(f"{link}/{number}", frames, link)
 
 
 def alone(count: int, snr_db: tuple[float, float], rng: np.random.Generator) -> list[Case]:
-    return [(showing([link], snr_db, rng), [link]) for link in CLASSES * count]
+    spooled = spool(len(CLASSES) * count)
+    return [(spooled(showing([link], snr_db, rng)), [link]) for link in CLASSES * count]
 
 
 def together(size: int, count: int, rng: np.random.Generator) -> list[Case]:
@@ -167,7 +183,8 @@ def sequence(clips: list[Clip], test: list[Case]) -> None:
 def acceptance(clips: list[Clip]) -> None:
     known = [link for link in CLASSES if link not in SPLITS[0]]
     rng = np.random.default_rng(4)
-    cases = [(showing([link], SNR_DB, rng), [link]) for link in known * 112]
+    spooled = spool(len(known) * 112)
+    cases = [(spooled(showing([link], SNR_DB, rng)), [link]) for link in known * 112]
     for accept in 0.9, 0.95, 0.99:
         runs = [results_of(cases, fitted(clips, SPLITS[0], accept=accept))]
         print(f"Asked to accept {accept}:", open_set(runs))

@@ -15,6 +15,10 @@ from dronewatch.frames.framer import Framer, Run
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.site.folder import Site
+from dronewatch.training.assembly import train_model
+from dronewatch.training.cache import open_cache
+from dronewatch.training.dataset import Clip
+from dronewatch.training.trainers.base import Pretrained, Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25)
 settings.load_profile("seeded")
@@ -50,6 +54,20 @@ def frames(air, starter):
         return list(framer.feed(source.read(count * starter.geometry.samples)[0]))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def reader(frames, starter, tmp_path_factory):
+    """A small model that was fitted with I/Q, whatever the starter is."""
+    links = "elrs_flrc_500hz", "flysky_afhds"
+    clips = [
+        Clip(f"{link} {seed}", frames(2, link, seed=seed), link)
+        for link in links
+        for seed in range(5)
+    ]
+    pretrained, settings = Pretrained(starter.networks), Settings(steps=0)
+    with open_cache(tmp_path_factory.mktemp("reader") / "cache", "") as cache:
+        return train_model(clips, starter.geometry, pretrained, settings, cache, "a test")
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ import pytest
 from gnuradio import blocks, dronewatch
 from gnuradio.dronewatch._messages import unknown_from_pdu, unknown_to_pdu
 
+from dronewatch import Detector
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import read_frames
@@ -53,6 +54,25 @@ def test_the_parts_give_what_the_monitor_gives(graph, short, expected):
     records = running.collect(parts[-1], "detections")
     running.run(4099)
     assert records == expected
+
+
+def test_the_samples_reach_the_separator_however_late_it_is(graph, recording, reader, tmp_path):
+    reader.save(model := tmp_path / "model")
+    expected = [one.to_dict() for one in Detector(model).read(recording)]
+    framer, monitor = dronewatch.framer(model=str(model)), dronewatch.monitor(model=str(model))
+    source, send = dronewatch.recording_source(str(recording)), monitor.analyser.send
+    parts = dronewatch.separator(str(model)), dronewatch.encoder(str(model)), dronewatch.gate()
+    running = graph(source, framer, *parts)
+    running.top.connect(source, monitor)
+    found = [running.collect(one, "detections") for one in (parts[-1], monitor)]
+
+    def send_late(analysis):
+        time.sleep(0.05)
+        send(analysis)
+
+    monitor.analyser.send = send_late
+    running.run()
+    assert found[0] == found[1] == expected
 
 
 @pytest.mark.slow
@@ -136,11 +156,12 @@ def test_the_monitor_sends_the_unknowns_that_the_gate_does(
     running = graph(dronewatch.recording_source(short, 20e6), monitor)
     running.top.msg_connect(monitor, "unknown", store, "store")
     running.run()
-    sent = [unknown_from_pdu(store.get_message(n), 96) for n in range(store.num_messages())]
+    messages = map(store.get_message, range(store.num_messages()))
+    sent = [unknown_from_pdu(one, starter.gate.dimensions) for one in messages]
     frames = read_frames(short, starter.geometry, Hints(20e6))
     expected = [one for frame in frames for one in analyse(frame, starter).unknowns]
     assert len(sent) == len(expected) >= 2
-    assert all(np.array_equal(a.view, b.view) for a, b in zip(sent, expected, strict=True))
+    assert [one.stored for one in sent] == [one.stored for one in expected]
     assert not with_site or len(Site(tmp_path).pool) == len(sent)
 
 

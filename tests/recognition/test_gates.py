@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.gaussian import GaussianGate
-from dronewatch.recognition.gates.neighbour import NeighbourGate
+from dronewatch.recognition.gates.neighbour import MARKED, SHARE, NeighbourGate
 
 
 def test_distance_is_mahalanobis_to_the_three_nearest_examples():
@@ -15,6 +15,30 @@ def test_distance_is_mahalanobis_to_the_three_nearest_examples():
     inverse = gate.whitening @ gate.whitening.T
     expected = np.sort(cdist(queries, cloud(1, 300), "mahalanobis", VI=inverse))[:, :3].mean(axis=1)
     assert gate.distances(queries)[:, 1] == pytest.approx(expected, rel=1e-3)
+
+
+def with_block(points, value, trust):
+    return np.hstack([points, np.tile([value] * 4 + [trust], (len(points), 1))], dtype="f4")
+
+
+@given(st.floats(0, 1), st.floats(0, 1))
+def test_a_block_counts_by_the_lesser_trust_of_the_emitter_and_the_class(heard, learned):
+    examples, queries, trust = cloud(0, 10), cloud(0, 5, seed=1), min(heard, learned)
+    plain = NeighbourGate.from_classes([examples], variance=64).distances(queries)
+    gate = NeighbourGate.from_classes([with_block(examples, 1, learned)], variance=64, blocks=[4])
+    expected = np.sqrt((plain**2 + trust * 4 * 2**2 / 64) / (1 + SHARE * trust))
+    assert gate.distances(with_block(queries, -1, heard)) == pytest.approx(expected, rel=1e-2)
+
+
+def test_marked_features_that_agree_let_a_class_reach_further():
+    examples, queries = cloud(0, 10), cloud(0, 5, seed=1)
+    plain, marked = (
+        NeighbourGate.from_classes([with_block(examples, value, 1)], variance=64, blocks=[4])
+        .predict(with_block(queries, value, 1))
+        .scores
+        for value in (0, 4)
+    )
+    assert marked == pytest.approx(plain / np.sqrt(1 + MARKED), rel=1e-2)
 
 
 def test_the_papers_gate_is_mahalanobis_to_each_mean_at_three_sigma():

@@ -19,6 +19,7 @@ from dronewatch.recognition import editing
 from dronewatch.recognition.gates.gaussian import GaussianGate
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
+from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.recognition.recipes import PAPER
 from dronewatch.reports.review import measures, page, tsne
@@ -190,10 +191,11 @@ def test_the_papers_recipe_shows_whole_frames_and_a_score(starter, heard, tmp_pa
         noise[..., 64 * band : 64 * band + 64] += 200
         return noise
 
-    monkeypatch.setattr(Model, "embed", embed)
+    monkeypatch.setattr(Networks, "_encode", embed)
     replace(
         starter,
         recipe=PAPER,
+        networks=replace(starter.networks, reads_iq=False),
         classes=[LinkClass(label="known", kind="drone")],
         gate=GaussianGate.from_classes([embed(None, views(0))]),
         memory=[list(map(deflate, views(0)))],

@@ -40,7 +40,7 @@ def nearest_squares(some: Embeddings, others: Embeddings) -> tuple[Numbers, np.n
 def pack(arrays: dict[str, np.ndarray]) -> bytes:
     """As the bytes of an .npz file."""
     buffer = io.BytesIO()
-    np.savez(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
+    np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
     return buffer.getvalue()
 
 

@@ -34,14 +34,15 @@ class Survey:
     def add(self, analysis: Analysis) -> None:
         """Of one frame."""
         self.frames += 1
-        views, embeddings = analysis.emitters.views, analysis.embeddings
+        emitters, embeddings = analysis.emitters, analysis.embeddings
+        views = map(deflate, emitters.views, emitters.features)
         nearest, scores, _ = analysis.prediction
         self._named.update(one.label for one in analysis.record.detections if one.label is not None)
         for view, embedding, number, score in zip(views, embeddings, nearest, scores, strict=True):
             link = self._model.classes[number]
             if score >= (FAMILIAR if link.kind == "ambient" else UNMISTAKABLE):
                 self._embeddings.append(embedding.copy())
-                self._views.append(deflate(view))
+                self._views.append(view)
         if len(self._views) > 2 * MOST:
             self._thin()
 

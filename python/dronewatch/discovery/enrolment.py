@@ -15,7 +15,6 @@ from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
 from dronewatch.recognition.manifest import ADDED, Kind, LinkClass
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import Unknown, analyse
-from dronewatch.separation.views import deflate
 from dronewatch.site import Site
 from dronewatch.site.discoveries import KEPT_SIGHTINGS, KEPT_VIEWS, Discovery
 from dronewatch.site.pool import Pooled
@@ -44,7 +43,7 @@ def enrol(site: Site, label: str, frames: Iterable[Frame]) -> None:
         for place, link in enumerate(links):
             name = f"{stem}{editing.next_free(model, stem, 1)}" if place else label
             number = editing.next_free(model, ADDED, number)
-            views = [deflate(one.view) for one in link]
+            views = [one.stored for one in link]
             added.append(_described(f"{ADDED}{number}", link, views))
             model = _with_link(model, name, "unreviewed" if place else "drone", added[-1].id, views)
             changes.append(f"Taught {len(views)} examples of {name}{_band_of(link)}.")

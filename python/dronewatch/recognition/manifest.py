@@ -44,4 +44,5 @@ class Manifest(BaseModel):
     classes: list[LinkClass]
     provenance: list[str]
     training: Training = Training()
+    reads_iq: bool = False
     sha256: dict[str, str]

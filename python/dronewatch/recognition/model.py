@@ -2,7 +2,7 @@
 
 import functools
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
@@ -13,20 +13,21 @@ from dronewatch.core.arrays import Embeddings, pack, unpack
 from dronewatch.core.defaults import CPU
 from dronewatch.core.paths import MODELS
 from dronewatch.core.validation import public
+from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition import storage
 from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.iq_features import with_features
 from dronewatch.recognition.manifest import LinkClass, Manifest, Training
-from dronewatch.recognition.networks import Networks
+from dronewatch.recognition.networks import Encode, Networks
 from dronewatch.recognition.recipes import RECIPES, Recipe
-from dronewatch.separation.base import Separator
-from dronewatch.separation.views import View, inflate
+from dronewatch.separation.base import Emitters, Separator
+from dronewatch.separation.views import View, inflate, stored_features
 
 STARTER = MODELS / "starter"
 
 # Some views of each class, deflated, for replay when the encoder is fine-tuned.
 Memory = Sequence[Sequence[bytes]]
-Encode = Callable[[NDArray[np.uint8]], Embeddings]
 
 
 @dataclass(frozen=True)
@@ -55,19 +56,29 @@ class Model:
     def separator(self) -> Separator:
         return self.recipe.separator(self.geometry, self.networks.grouper, self.networks.provider)
 
-    def embed(self, views: NDArray[np.uint8]) -> Embeddings:
-        return self.networks.embed(views)
+    def separate(self, frame: Frame) -> Emitters:
+        emitters = self.separator.separate(frame)
+        if self.networks.reads_iq:
+            return with_features(emitters, frame, self.geometry.fft)
+        return emitters._replace(features=np.empty((len(emitters.views), 0), np.int8))
+
+    def embed(self, emitters: Emitters) -> Embeddings:
+        return self.networks.embed(emitters.views, emitters.features)
 
     def stored_view(self, deflated: bytes) -> View:
         return inflate(deflated, self.separator.view_columns)
 
     def embed_stored(self, views: Iterable[bytes], embed: Encode | None = None) -> Embeddings:
         """One at a time, because their lengths can differ. `embed` stands in for the encoder."""
-        embeddings = [(embed or self.embed)(self.stored_view(one)[None]) for one in views]
+        embeddings = [
+            self.networks.embed(self.stored_view(one)[None], stored_features(one)[None], embed)
+            for one in views
+        ]
         return np.array(embeddings, np.float32).reshape(-1, self.gate.dimensions)
 
     def is_ambient(self, embeddings: Embeddings) -> NDArray[np.bool_]:
-        found = self.gate.predict(embeddings)
+        """Of its own embeddings, or of those with I/Q features that it does not read."""
+        found = self.gate.predict(embeddings[:, : self.gate.dimensions])
         is_ambient = np.array([one.kind == "ambient" for one in self.classes])
         return is_ambient[found.nearest] & found.accepted
 
@@ -82,7 +93,7 @@ class Model:
             recipe,
             manifest.geometry,
             manifest.classes,
-            Networks(grouper, encoder, weights, provider),
+            Networks(grouper, encoder, weights, provider, manifest.reads_iq),
             recipe.gate(**unpack(gate)),
             _unpack_memory(memory),
             manifest.provenance,
@@ -106,6 +117,7 @@ class Model:
             classes=list(self.classes),
             provenance=list(self.provenance),
             training=self.training,
+            reads_iq=networks.reads_iq,
             sha256={name: storage.checksum(data) for name, data in files.items()},
         )
         files[storage.MANIFEST] = manifest.model_dump_json(indent=1).encode() + b"\n"

@@ -2,6 +2,7 @@
 
 import functools
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,8 +11,11 @@ from numpy.typing import NDArray
 from dronewatch.core.arrays import Embeddings
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import Session, session_for
+from dronewatch.recognition.iq_features import Features, joined
 
-# An embedding is this many learned numbers, and then the fine timing of its emitter.
+Encode = Callable[[NDArray[np.uint8]], Embeddings]
+
+# An embedding is this many learned numbers, the fine timing of its emitter, and its I/Q features.
 LEARNED = 64
 
 
@@ -21,21 +25,34 @@ class Networks:
     encoder: bytes
     weights: bytes  # an .npz of the encoder's PyTorch state, for training to go on from
     provider: str = field(default=CPU, compare=False)  # where onnxruntime runs them
+    reads_iq: bool = False  # whether an embedding ends with the I/Q features
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Networks, (self.grouper, self.encoder, self.weights, self.provider)
+        return Networks, (self.grouper, self.encoder, self.weights, self.provider, self.reads_iq)
 
     @functools.cached_property
     def encoder_id(self) -> int:
         """Embeddings of two encoders must never be compared."""
-        return zlib.crc32(self.encoder)
+        return zlib.crc32(self.encoder, self.reads_iq)
 
     @functools.cached_property
     def _session(self) -> Session:
         return session_for(self.encoder, self.provider)
 
-    def embed(self, views: NDArray[np.uint8]) -> Embeddings:
-        """Views of shape (count, rows, columns) to embeddings of shape (count, dimensions)."""
+    def embed(
+        self,
+        views: NDArray[np.uint8],
+        features: Features | None = None,
+        encode: Encode | None = None,
+    ) -> Embeddings:
+        """Views of shape (count, rows, columns) to embeddings of shape (count, dimensions).
+
+        `encode` stands in for the encoder.
+        """
+        embeddings = (encode or self._encode)(views)
+        return joined(embeddings, features) if self.reads_iq else embeddings
+
+    def _encode(self, views: NDArray[np.uint8]) -> Embeddings:
         encoder = self._session
         if len(views) == 0:
             return np.empty((0, *encoder.get_outputs()[0].shape[1:]), np.float32)

@@ -11,9 +11,11 @@ from dronewatch.core.records import Detection, FrameRecord, Json, Origin
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.recognition.gates.base import Prediction
+from dronewatch.recognition.iq_features import Features
 from dronewatch.recognition.model import Model
 from dronewatch.separation.base import Emitters
 from dronewatch.separation.fragments import clings, is_on_only_with, is_sliver
+from dronewatch.separation.views import deflate
 
 # The highest score of a near miss.
 FRAGMENT = 1.5
@@ -30,6 +32,12 @@ class Unknown(NamedTuple):
     view: NDArray[np.uint8]
     frame: int  # a checksum of the frame's content, since names and times can repeat
     heard: Json  # its frame's origin, its band and SNR, the links named beside it, and its host
+    features: Features = np.empty(0, np.int8)  # of its I/Q
+
+    @property
+    def stored(self) -> bytes:
+        """All that it takes to embed it again."""
+        return deflate(self.view, self.features)
 
 
 class Analysis(NamedTuple):
@@ -41,8 +49,8 @@ class Analysis(NamedTuple):
 
 
 def analyse(frame: Frame, model: Model) -> Analysis:
-    emitters = model.separator.separate(frame)
-    return decide(frame.origin, emitters, model.embed(emitters.views), model)
+    emitters = model.separate(frame)
+    return decide(frame.origin, emitters, model.embed(emitters), model)
 
 
 def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model) -> Analysis:
@@ -68,7 +76,12 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())
     unknowns = [
         Unknown(
-            embeddings[index], encoder, emitters.views[index], frame, _heard(one, found, origin)
+            embeddings[index],
+            encoder,
+            emitters.views[index],
+            frame,
+            _heard(one, found, origin),
+            emitters.features[index],
         )
         for index, one in detections.items()
         if one.label is None and not is_sliver(one.boxes, origin.columns, model.geometry.fft)
@@ -81,9 +94,11 @@ def warm_up(model: Model) -> None:
     """Load the compiled loops and the networks now, and not while a radio waits."""
     small = model.geometry.model_copy(update={"average": 1})
     noise = np.random.default_rng(0).standard_normal(2 * small.samples, np.float32)
-    noise[: small.samples // 4] += 3
-    for levels in Spectrogram(small).feed(noise.view(np.complex64)):
-        analyse(Frame(Origin(None, small.rows, small.fft), levels), model)
+    samples, burst = noise.view(np.complex64), np.arange(small.samples // 8)
+    samples[burst] += 3 * np.exp(1j * burst)
+    spectrogram = Spectrogram(small)
+    for levels in spectrogram.feed(samples):
+        analyse(Frame(Origin(None, small.rows, small.fft), levels, spectrogram.samples), model)
 
 
 def _heard(unknown: Detection, detections: list[Detection], origin: Origin) -> Json:

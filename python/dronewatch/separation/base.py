@@ -19,6 +19,8 @@ class Emitters(NamedTuple):
     snr_db: NDArray[np.float32]
     boxes: NDArray[np.int32]  # of every burst: start row, stop row, low column, high column
     owners: NDArray[np.int64]  # each box's emitter
+    # Of each one's I/Q. A separator leaves them to `recognition.iq_features`.
+    features: NDArray[np.int8] = np.empty((0, 0), np.int8)
 
 
 @dataclass(frozen=True, repr=False)

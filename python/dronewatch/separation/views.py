@@ -32,9 +32,16 @@ COLUMN_EDGES = np.concatenate([-_ONE_SIDE[::-1], [0.0], _ONE_SIDE])
 NOBODY = -1
 
 
-def deflate(view: View) -> bytes:
-    """Most of a view is blank."""
-    return zlib.compress(view.tobytes(), 1)
+def deflate(view: View, features: NDArray[np.int8] | None = None) -> bytes:
+    """Most of a view is blank. The features of its emitter's I/Q follow it as they are."""
+    return zlib.compress(view.tobytes(), 1) + (b"" if features is None else features.tobytes())
+
+
+def stored_features(data: bytes) -> NDArray[np.int8]:
+    """Empty if none were stored."""
+    stream = zlib.decompressobj()
+    stream.decompress(data)
+    return np.frombuffer(stream.unused_data, np.int8)
 
 
 def inflate(data: bytes, columns: int = VIEW_COLUMNS) -> View:

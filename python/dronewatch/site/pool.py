@@ -13,7 +13,6 @@ from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import Unknown
 from dronewatch.recognition.thinning import thin_by_density
-from dronewatch.separation.views import deflate
 from dronewatch.site.database import Database
 
 CAP = 10_000
@@ -63,9 +62,10 @@ class Pool:
     def add(self, unknowns: Iterable[Unknown], model: Model) -> None:
         """A recording that is read twice counts once. A full pool thins what it has most of."""
         rows = []
-        for embedding, encoder, view, frame, heard in unknowns:
-            stored = _blob(embedding), json.dumps(heard), deflate(view)
-            rows.append((hashlib.sha256(view.tobytes()).digest()[:16], frame, encoder, *stored))
+        for one in unknowns:
+            digest = hashlib.sha256(one.view.tobytes()).digest()[:16]
+            stored = _blob(one.embedding), json.dumps(one.heard), one.stored
+            rows.append((digest, one.frame, one.encoder, *stored))
         if rows:
             with self._db.transaction() as db:
                 db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)

@@ -8,7 +8,6 @@ from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
-from dronewatch.separation.views import deflate
 from dronewatch.training.cache import EmitterCache
 from dronewatch.training.dataset import Clip
 from dronewatch.training.extraction import extract_emitters, list_emitters
@@ -46,5 +45,5 @@ def train_model(
     memory = []
     for number, link in enumerate(classes):
         ids = sample_evenly(members.ids[members.labels == number], REMEMBERED[link.kind])
-        memory.append([deflate(cache.view(one)) for one in ids])
+        memory.append(list(map(cache.stored, ids)))
     return Model(recipe, geometry, classes, networks, gate, memory, [f"Trained on {data}, {how}."])

@@ -30,6 +30,7 @@ class CachedEmitter(NamedTuple):
     label: str
     frame: int  # counted from the clip's first
     view: NDArray[np.uint8]
+    features: NDArray[np.int8] | None = None
 
 
 class EmitterCache:
@@ -51,8 +52,8 @@ class EmitterCache:
     def add_clip(self, recording: int, emitters: Iterable[CachedEmitter]) -> None:
         clip = self.clips
         rows = (
-            (label, clip, frame, recording, view.shape[1], deflate(view))
-            for label, frame, view in emitters
+            (label, clip, frame, recording, view.shape[1], deflate(view, features))
+            for label, frame, view, features in emitters
         )
         with self._db:
             self._db.executemany("INSERT INTO emitters VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -66,6 +67,11 @@ class EmitterCache:
     def view(self, number: int) -> NDArray[np.uint8]:
         query = "SELECT view, columns FROM emitters WHERE rowid = ?"
         return inflate(*self._db.execute(query, [int(number)]).fetchone())
+
+    def stored(self, number: int) -> bytes:
+        """The view and its features, as a model remembers them."""
+        query = "SELECT view FROM emitters WHERE rowid = ?"
+        return self._db.execute(query, [int(number)]).fetchone()[0]
 
     def views(self, numbers: Sequence[int] | Numbers) -> NDArray[np.uint8]:
         return stacked([self.view(number) for number in numbers])

@@ -10,8 +10,10 @@ from dronewatch.core.defaults import BACKGROUND
 from dronewatch.core.progress import shown
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.calibration import folds_of
+from dronewatch.recognition.iq_features import with_features
 from dronewatch.recognition.networks import Networks
 from dronewatch.separation.base import Emitters, Separator
+from dronewatch.separation.views import stored_features
 from dronewatch.training.cache import CachedEmitter, EmitterCache
 from dronewatch.training.dataset import Clip
 from dronewatch.training.labels import WITHHELD, Labels, in_frame, names
@@ -47,10 +49,11 @@ def extract_emitters(
             present = in_frame(clip.labels, frame.origin)
             if WITHHELD in names(present):
                 continue
-            emitters = separator.separate(frame)
-            for own, view in zip(label(present, frame, emitters), emitters.views, strict=True):
+            emitters = with_features(separator.separate(frame), frame, separator.geometry.fft)
+            labels = label(present, frame, emitters)
+            for own, view, features in zip(labels, emitters.views, emitters.features, strict=True):
                 if own is not None:
-                    yield CachedEmitter(own, number, view)
+                    yield CachedEmitter(own, number, view, features)
 
     found: set[str] = set()
     recordings: dict[str, int] = {}
@@ -79,5 +82,9 @@ def list_emitters(cache: EmitterCache, labels: list[str]) -> EmitterTable:
 
 def embed_cached(cache: EmitterCache, ids: Numbers, networks: Networks) -> Embeddings:
     """One at a time, because padding a view would change its embedding."""
-    views = (cache.view(one)[None] for one in shown(ids.tolist(), "Embedding"))
-    return np.concatenate([networks.embed(view) for view in views])
+    return np.concatenate(
+        [
+            networks.embed(cache.view(one)[None], stored_features(cache.stored(one))[None])
+            for one in shown(ids.tolist(), "Embedding")
+        ]
+    )

@@ -38,4 +38,4 @@ class encoder(PacketWriter):
             )
         folder = pmt.intern(str(self._detector.folder))
         header = pmt.dict_add(packet.header, pmt.intern("model"), folder)
-        self.send(Packet(header, pack([*emitters, model.embed(emitters.views)])))
+        self.send(Packet(header, pack([*emitters, model.embed(emitters)])))

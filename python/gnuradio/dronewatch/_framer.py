@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pmt
 from gnuradio.dronewatch._base import PAUSE
+from gnuradio.dronewatch._handover import TICKET, Handover
 from gnuradio.dronewatch._messages import picture_to_pdu, to_pmt
 from gnuradio.dronewatch._packets import Packet, PacketWriter
 from gnuradio.dronewatch._tags import TagFollower, read_tags
@@ -66,6 +67,8 @@ class framer(PacketWriter):
         self.message_port_register_out(PICTURES)
         self._samples_per_item = fft_size if input_type == "power" else 1
         self._warm_up(item_type(input_type, fft_size))
+        # Beside those in the buffer, one waits to go in, one is being read, and one is to spare.
+        self._handover = Handover(QUEUED_FRAMES + 3, geometry.samples)
         self.meter = Meter()
         self._snapshots = snapshot_store
         self._tags = TagFollower(run, settle_time, self._samples_per_item)
@@ -135,7 +138,10 @@ class framer(PacketWriter):
         self.meter.frames += 1
         if self.is_heard(PICTURES) and not self.is_congested(PICTURES):
             self.message_port_pub(PICTURES, picture_to_pdu(frame))
-        self.send(Packet(to_pmt(frame.origin.to_dict()), frame.levels.ravel()))
+        header = frame.origin.to_dict()
+        if frame.samples is not None:
+            header[TICKET] = self._handover.offer(frame.samples)
+        self.send(Packet(to_pmt(header), frame.levels.ravel()))
 
     def _report(self) -> None:
         status = self.meter.read() | {

@@ -98,6 +98,7 @@ def picture_from_pdu(pdu: Any) -> tuple[Json, NDArray[np.uint8]]:
 
 def unknown_to_pdu(unknown: Unknown) -> Any:
     facts = {"embedding": unknown.embedding, "encoder": unknown.encoder, "frame": unknown.frame}
+    facts["features"] = unknown.features.astype(np.int32)
     return _pdu(unknown.heard | facts, unknown.view)
 
 
@@ -107,7 +108,8 @@ def unknown_from_pdu(pdu: Any, dimensions: int) -> Unknown:
     if not np.isfinite(embedding).all():
         raise ValueError("not finite")
     encoder, frame = int(heard.pop("encoder")), int(heard.pop("frame"))
-    return Unknown(embedding, encoder, view.reshape(heard["rows"], -1), frame, heard)
+    features = np.array(heard.pop("features", []), np.int32).astype(np.int8)
+    return Unknown(embedding, encoder, view.reshape(heard["rows"], -1), frame, heard, features)
 
 
 def _pdu(metadata: Json, data: NDArray[np.uint8]) -> Any:

@@ -1,4 +1,6 @@
 import numpy as np
+import pmt
+from gnuradio.dronewatch._handover import TICKET, claim
 from gnuradio.dronewatch._messages import from_pmt
 from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack
 
@@ -14,7 +16,7 @@ class separator(PacketWriter):
     """Splits each frame into its emitters.
 
     Input: the framer's stream.
-    Output: each frame's emitters, as views with their burst boxes, for the encoder.
+    Output: each frame's emitters, as views with their boxes and I/Q features, for the encoder.
 
     Args:
         model: a model's or a site's folder. Empty is the starter.
@@ -23,23 +25,24 @@ class separator(PacketWriter):
 
     def __init__(self, model: str = "", provider: str = CPU) -> None:
         super().__init__(np.float32, np.uint8)
-        self._separator = Detector(model, provider=provider).model.separator
+        self._model = Detector(model, provider=provider).model
         self._reader = PacketReader(self, "framer", self._separate)
 
     def take(self, items: np.ndarray) -> None:
         self._reader.read(items)
 
     def _separate(self, packet: Packet) -> None:
-        emitters = self._separator.separate(frame_in(packet, self._separator.geometry))
-        self.send(Packet(packet.header, pack(emitters)))
+        emitters = self._model.separate(frame_in(packet, self._model.geometry))
+        self.send(Packet(pmt.dict_delete(packet.header, pmt.intern(TICKET)), pack(emitters)))
 
 
 def frame_in(packet: Packet, of_model: Geometry) -> Frame:
-    origin = Origin(**from_pmt(packet.header))
+    header = from_pmt(packet.header)
+    samples, origin = claim(header.pop(TICKET, -1)), Origin(**header)
     geometry = of_model.at(origin.rate_hz or 0)
     if len(packet.items) != geometry.rows * geometry.fft:
         raise DronewatchError(
             "The framer's frames are not the size of the separator's model. Give every block the"
             " same model."
         )
-    return Frame(origin, packet.items.reshape(geometry.rows, geometry.fft))
+    return Frame(origin, packet.items.reshape(geometry.rows, geometry.fft), samples)

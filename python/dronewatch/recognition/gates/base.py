@@ -83,7 +83,7 @@ class Gate(ABC):
     def predict(self, embeddings: ArrayLike) -> Prediction:
         """Score embeddings of shape (n, dimensions) against their nearest class."""
         points = _as_embeddings(embeddings, self.dimensions)
-        nearest, scores, margins = self._score(self.distances(points))
+        nearest, scores, margins = self._score(points)
         return Prediction(nearest if self.labels is None else self.labels[nearest], scores, margins)
 
     @classmethod
@@ -96,7 +96,7 @@ class Gate(ABC):
         """From each embedding to each class, of shape (n, classes)."""
 
     @abstractmethod
-    def _score(self, distances: Floats) -> Prediction: ...
+    def _score(self, embeddings: Embeddings) -> Prediction: ...
 
     @abstractmethod
     def project(self, embeddings: Embeddings) -> Embeddings:

@@ -50,7 +50,8 @@ class GaussianGate(Gate):
             [np.linalg.norm((embeddings - mean) @ own, axis=1) for mean, own in classes]
         )
 
-    def _score(self, distances: Floats) -> Prediction:
+    def _score(self, embeddings: Embeddings) -> Prediction:
+        distances = self.distances(embeddings)
         nearest = distances.argmin(axis=1)
         distances.sort()
         first, second = distances[:, 0], distances[:, 1:2].min(axis=1, initial=np.inf)

@@ -6,11 +6,20 @@
 S is the covariance within classes, pooled and shrunk. A class's distance is the mean over its
 nearest few examples: d1 to the nearest class, and d2 to the nearest of that one's rivals. Where
 classes lie close together, strangers do too, so a class with no near rival reaches furthest.
+
+An embedding may end with blocks of features that cannot always be measured, and then with the
+trust in each, from 0 to 1. A block counts by the lesser of that and the class's highest:
+
+    distance^2 = (squares of the rest + sum of trust * squares of the block) / (1 + SHARE * trust)
+
+The divisor, of the mean trust, keeps a link as near to its class with the blocks as without.
+Strangers seldom share marked features, so the score is also divided by the root of
+1 + MARKED * (sum of trust * the block's own squared length).
 """
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numba import njit
@@ -29,8 +38,11 @@ EXAMPLES_PER_NEIGHBOUR = 12
 MAX_EXAMPLES = 1000
 # A second class further off than this counts as this far off.
 FURTHEST_RIVAL = 1.0
+# What the blocks add to the squared distance within a class, over what the rest gives.
+SHARE = 0.3
+MARKED = 1.0  # with it, clear keying lets a class reach 1.3 times as far
 BATCH = 8  # queries that share one pass over the examples
-TOGETHER = 4  # dimensions in one pass
+TOGETHER = 4  # dimensions in one pass. Blocks start at multiples of it.
 # Reading the examples from memory takes longer than the sums, so they are held in 16 bits.
 STEPS_PER_UNIT = 4096
 
@@ -39,6 +51,7 @@ STEPS_PER_UNIT = 4096
 class NeighbourGate(Gate):
     # For each class, how many of the first are its rivals: those that it was made among.
     rivals: Numbers
+    blocks: Numbers = field(default_factory=lambda: np.zeros(0, np.int64))  # their sizes
 
     keeps_examples, usual_accept = True, ACCEPT
 
@@ -48,6 +61,7 @@ class NeighbourGate(Gate):
         classes: Sequence[Embeddings],
         ambient: Embeddings | None = None,
         variance: float | None = None,
+        blocks: Sequence[int] = (),
     ) -> "NeighbourGate":
         """`ambient` becomes a last class. It is of many kinds, so it has no part in S.
 
@@ -57,34 +71,56 @@ class NeighbourGate(Gate):
         kept = links if ambient is None else [*links, ambient]
         examples = np.concatenate(kept)
         variance = variance or float(examples.var(axis=0, dtype=np.float64).sum()) or 1
-        identity = np.eye(examples.shape[1])
-        residuals = np.concatenate([1e-3 * identity, *(one - one.mean(axis=0) for one in links)])
+        rest = examples.shape[1] - sum(blocks) - len(blocks)
+        identity, centred = np.eye(rest), ((one - one.mean(axis=0))[:, :rest] for one in links)
+        residuals = np.concatenate([1e-3 * identity, *centred])
         scatter = residuals.T @ residuals
         covariance = (1 - SHRINKAGE) * scatter / scatter.diagonal().mean() + SHRINKAGE * identity
+        whitening = np.diag(np.repeat([variance**-0.5, 0], [rest + sum(blocks), len(blocks)]))
+        whitening[:rest, :rest] = np.linalg.inv(np.linalg.cholesky(covariance * variance)).T
         return cls(
-            np.linalg.inv(np.linalg.cholesky(covariance * variance)).T.astype(np.float32),
+            whitening.astype(np.float32),
             examples,
             np.array([len(one) for one in kept]),
             np.ones(len(kept), np.float32),
             np.array(1, np.float32),
             np.full(len(kept), len(kept)),
+            np.array(blocks, np.int64),
         )
 
     def project(self, embeddings: Embeddings) -> Embeddings:
-        """There, the gate's distance is the Euclidean one."""
-        return embeddings @ self.whitening
+        """There, the gate's distance is the Euclidean one, between embeddings of full trust."""
+        return embeddings @ self.whitening / np.float32(1 + SHARE * (len(self.blocks) > 0)) ** 0.5
 
     def distances(self, embeddings: Embeddings) -> Floats:
         to_steps, centre, points, steps = self._quantised
-        return _distances(embeddings @ to_steps - centre, points, self.counts) / steps
+        queries, (edges, highest) = embeddings @ to_steps - centre, self._trusted
+        trust = np.minimum(self._trust(embeddings)[:, None], highest)
+        distances = _distances(queries, points, self.counts, edges, trust) / steps
+        return distances / np.sqrt(1 + SHARE / max(len(self.blocks), 1) * trust.sum(axis=2))
 
-    def _score(self, distances: Floats) -> Prediction:
+    def _trust(self, embeddings: Embeddings) -> Floats:
+        return embeddings[:, self.dimensions - len(self.blocks) :].clip(0, 1)
+
+    def _score(self, embeddings: Embeddings) -> Prediction:
+        distances = self.distances(embeddings)
         nearest, first = distances.argmin(axis=1), distances.min(axis=1)
         distances[np.arange(len(distances)), nearest] = FURTHEST_RIVAL
         is_rival = np.arange(len(self.counts)) < self.rivals[nearest, None]
         second, rival = distances.min(axis=1), distances.min(axis=1, where=is_rival, initial=np.inf)
         margins, over_rival = np.maximum(np.stack([second, rival]) / (first + 1e-9), 1)
-        return Prediction(nearest, first / np.sqrt(over_rival) / self.thresholds[nearest], margins)
+        reach = np.sqrt(over_rival * (1 + MARKED * self._marks(embeddings, nearest)))
+        return Prediction(nearest, first / reach / self.thresholds[nearest], margins)
+
+    def _marks(self, embeddings: Embeddings, nearest: Numbers) -> Floats:
+        """The squared length of each one's blocks, as far as they count."""
+        edges, highest = self._trusted
+        trust, inside = (
+            np.minimum(self._trust(embeddings), highest[nearest]),
+            slice(*edges[[1, -1]]),
+        )
+        squares = np.square(embeddings[:, inside] * self.whitening.diagonal()[inside])
+        return (squares * np.repeat(trust, self.blocks, axis=1)).sum(axis=1)
 
     def _appended(self, embeddings: Embeddings) -> "NeighbourGate":
         """No answer changes, but for an embedding that the new class is nearest to."""
@@ -107,6 +143,14 @@ class NeighbourGate(Gate):
         )
 
     @functools.cached_property
+    def _trusted(self) -> tuple[Numbers, Floats]:
+        """Where the rest and each block start and end, and each class's highest trust in each."""
+        rest = self.dimensions - self.blocks.sum() - len(self.blocks)
+        trusts = (self._trust(self.examples_of(one)) for one in range(len(self.counts)))
+        highest = np.array([one.max(axis=0, initial=0) for one in trusts])
+        return np.cumsum([0, rest, *self.blocks]), highest
+
+    @functools.cached_property
     def _quantised(self) -> tuple[Floats, Floats, Points, np.float32]:
         """The map into steps, the centre there, the examples around it, and the steps in a unit."""
         whitening = np.pad(self.whitening, [(0, 0), (0, -self.dimensions % TOGETHER)])
@@ -121,7 +165,9 @@ class NeighbourGate(Gate):
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _distances(queries: Embeddings, points: Points, counts: Numbers) -> Floats:
+def _distances(
+    queries: Embeddings, points: Points, counts: Numbers, edges: Numbers, trust: Floats
+) -> Floats:
     distances = np.empty((len(queries), len(counts)), np.float32)
     start = 0
     for column, count in enumerate(counts):
@@ -129,10 +175,14 @@ def _distances(queries: Embeddings, points: Points, counts: Numbers) -> Floats:
         for first in range(0, len(queries), BATCH):
             batch = queries[first : first + BATCH]
             squares = np.zeros((len(batch), count), np.float32)
-            for axis in range(0, len(points), TOGETHER):
-                lines = points[axis : axis + TOGETHER]
-                for row in range(len(batch)):
-                    _add_squares(lines, start, batch[row, axis : axis + TOGETHER], squares[row])
+            for part in range(len(edges) - 1):
+                for axis in range(edges[part], edges[part + 1], TOGETHER):
+                    lines = points[axis : axis + TOGETHER]
+                    for row in range(len(batch)):
+                        weight = trust[first + row, column, part - 1] if part else np.float32(1)
+                        if weight > 0:
+                            place = batch[row, axis : axis + TOGETHER]
+                            _add_squares(lines, start, place, weight, squares[row])
             for row in range(len(batch)):
                 distances[first + row, column] = _mean_of_nearest(squares[row], neighbours)
         start += count
@@ -140,11 +190,13 @@ def _distances(queries: Embeddings, points: Points, counts: Numbers) -> Floats:
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _add_squares(lines: Points, start: int, place: Embeddings, totals: Embeddings) -> None:
+def _add_squares(
+    lines: Points, start: int, place: Embeddings, weight: np.float32, totals: Embeddings
+) -> None:
     a, b, c, d = lines[0, start:], lines[1, start:], lines[2, start:], lines[3, start:]
     at_a, at_b, at_c, at_d = place
     for index in range(len(totals)):
-        totals[index] += (
+        totals[index] += weight * (
             (np.float32(a[index]) - at_a) ** 2
             + (np.float32(b[index]) - at_b) ** 2
             + (np.float32(c[index]) - at_c) ** 2

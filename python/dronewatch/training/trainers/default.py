@@ -13,6 +13,7 @@ from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.gates.calibration import FOLDS, UNCLEAR
+from dronewatch.recognition.iq_features import BLOCKS
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
 from dronewatch.separation.base import Emitters
@@ -45,7 +46,7 @@ class DefaultTrainer(base.Trainer):
         return label_emitters(labels, frame.origin, emitters)
 
     def fit(self, data: TrainingSet, settings: Settings, pretrained: base.Pretrained) -> Fitted:
-        (cache, table, links), networks = data, pretrained.networks
+        (cache, table, links), networks = data, replace(pretrained.networks, reads_iq=True)
         background, embeddings = len(links), embed_cached(cache, table.ids, networks)
         familiar = pretrained.is_ambient(embeddings)
 
@@ -59,7 +60,9 @@ class DefaultTrainer(base.Trainer):
                     " is drone-free air, name it with --ambient. Otherwise record the link again,"
                     " nearer."
                 )
-            gate = fit_gate(embeddings, table, classes, background, settings.accept, unseen_folds)
+            gate = fit_gate(
+                embeddings, table, classes, background, settings.accept, unseen_folds, BLOCKS
+            )
             members = table._replace(labels=classes).only(classes != UNCLEAR)
             return Fitted(networks, gate, members, f"to accept {settings.accept:.1%}, {how}")
 

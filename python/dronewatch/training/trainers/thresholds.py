@@ -1,6 +1,6 @@
 """Fit the default recipe's gate to a data set's emitters."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -30,19 +30,26 @@ def fit_gate(
     classes: Numbers,
     background: int,
     accept: float,
-    unseen_folds: Iterable[int],
+    unseen_folds: Sequence[int],
+    blocks: Sequence[int] = (),
 ) -> NeighbourGate:
-    """`unseen_folds` are those that the encoder was not trained on."""
+    """`unseen_folds` are those that the encoder was not trained on. `blocks` are the gate's."""
 
     def gate_of(members: dict[int, Embeddings]) -> NeighbourGate:
         links = [sample_evenly(its, MAX_EXAMPLES) for n, its in members.items() if n != background]
         ambient = _covering(members[background], links) if background in members else None
-        return NeighbourGate.from_classes(links, ambient, LEARNED)
+        return NeighbourGate.from_classes(links, ambient, LEARNED, blocks)
 
     # A spoilt view that was too unclear to be an example must still be accepted.
     wanted = np.where(classes == UNCLEAR, table.labels, classes)
-    scores = calibration.held_out_scores(
-        gate_of, embeddings, classes, table.folds, wanted, unseen_folds
+    # The thresholds must hold without I/Q too, so the worse of the two scores counts.
+    untrusted = embeddings.copy()
+    untrusted[:, embeddings.shape[1] - len(blocks) :] = 0
+    scores = np.fmax(
+        *(
+            calibration.held_out_scores(gate_of, one, classes, table.folds, wanted, unseen_folds)
+            for one in (embeddings, untrusted)
+        )
     )
     # A frame is accepted if any of its link's emitters is.
     order = np.argsort(scores)
