@@ -52,7 +52,7 @@ class Survey:
                     Sighting(
                         frame=len(self._origins),
                         embedding=embeddings[index].copy(),
-                        view=deflate(emitters.views[index]),
+                        view=deflate(emitters.views[index], emitters.features[index]),
                         name=number if score < 1 else None,
                         score=score,
                         margin=margin,

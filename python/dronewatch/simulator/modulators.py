@@ -212,6 +212,31 @@ class Psk(Modulator):
         return samples
 
 
+class Oqpsk(Modulator):
+    """IEEE 802.15.4: half-sine chips on I and Q in turn, 32 of them for each four bits."""
+
+    type: Literal["oqpsk"]
+    chip_rate: PositiveFloat
+
+    reach = 4.0
+
+    @property
+    def bandwidth(self) -> float:
+        return 1.5 * self.chip_rate  # the main lobe
+
+    def modulate(self, count: int, rng: Generator) -> Samples:
+        first = np.array([0xD9C3522E >> shift & 1 for shift in range(31, -1, -1)]) * 2 - 1
+        shifted = np.array([np.roll(first, 4 * symbol) for symbol in range(8)])
+        sequences = np.concatenate([shifted, shifted * np.tile([1, -1], 16)])
+        time = np.arange(count) * self.chip_rate / self.rate
+        symbols = rng.integers(16, size=int(time[-1]) // 32 + 1)
+        symbols[:8] = 0  # the preamble
+        chips, pair = sequences[symbols].ravel(), 2 * (time // 2).astype(int)
+        real = chips[pair] * np.abs(np.sin(np.pi / 2 * time))
+        imaginary = chips[pair - 1 + 2 * (time % 2 >= 1)] * np.abs(np.cos(np.pi / 2 * time))
+        return (real + 1j * imaginary).astype(np.complex64)
+
+
 class Lora(Modulator):
     """Plain rising chirps, two sync chirps, 2.25 falling chirps, then shifted chirps of data."""
 
@@ -349,7 +374,8 @@ class Sweep(Modulator):
 
 
 Modulation = Annotated[
-    Ofdm | Cellular | Ook | Fsk | Psk | Lora | Dsss | FmVideo | Sweep, Field(discriminator="type")
+    Ofdm | Cellular | Ook | Fsk | Psk | Oqpsk | Lora | Dsss | FmVideo | Sweep,
+    Field(discriminator="type"),
 ]
 
 

@@ -83,11 +83,11 @@ class Gate(ABC):
     def predict(self, embeddings: ArrayLike) -> Prediction:
         """Score embeddings of shape (n, dimensions) against their nearest class."""
         points = _as_embeddings(embeddings, self.dimensions)
-        return self.judge(self.distances(points))
+        return self.judge(points, self.distances(points))
 
-    def judge(self, distances: Floats) -> Prediction:
-        """The same from their `distances`, which it may overwrite."""
-        nearest, scores, margins = self._score(distances)
+    def judge(self, embeddings: Embeddings, distances: Floats) -> Prediction:
+        """The same with their `distances`, which it may overwrite."""
+        nearest, scores, margins = self._score(embeddings, distances)
         return Prediction(nearest if self.labels is None else self.labels[nearest], scores, margins)
 
     @classmethod
@@ -100,7 +100,7 @@ class Gate(ABC):
         """From each embedding to each class, of shape (n, classes)."""
 
     @abstractmethod
-    def _score(self, distances: Floats) -> Prediction: ...
+    def _score(self, embeddings: Embeddings, distances: Floats) -> Prediction: ...
 
     @abstractmethod
     def project(self, embeddings: Embeddings) -> Embeddings:

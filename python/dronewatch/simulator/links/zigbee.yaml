@@ -1,6 +1,6 @@
-# Sourced (ns-3's 802.15.4 model): chip rate, longest packet, turnaround, channels. Its O-QPSK is
-# made as MSK, which is equivalent.
-# Assumed: the traffic, the chip sequences.
+# Sourced (ns-3's 802.15.4 model): chip rate, longest packet, turnaround, channels. The chip
+# sequences are the standard's.
+# Assumed: the traffic.
 family: zigbee
 kind: ambient
 description: ZigBee with acknowledgements
@@ -10,14 +10,9 @@ channels:
 rhythms:
   - idle_s: [5e-3, 200e-3]
     packets:
-      - modulation: &fsk
-          type: fsk
-          baud: 2e6
-          deviation_hz: 500e3
-          preamble_bits: 8
-          code_chips: 32
+      - modulation: &oqpsk {type: oqpsk, chip_rate: 2e6}
         duration_s: [0.6e-3, 4.26e-3]
-      - modulation: *fsk
+      - modulation: *oqpsk
         duration_s: 352e-6
         gap_s: 192e-6
         far_end: true
