@@ -6,6 +6,7 @@ import yaml
 from scipy import fft, signal
 
 from dronewatch.simulator import Air, Transmitter, load_links
+from dronewatch.simulator.modulators import Oqpsk
 
 LINKS = load_links()
 NOISE_POWER = 1e-5
@@ -112,6 +113,14 @@ def test_lora_chirps_rise_at_the_rate_of_their_spreading_factor(tmp_path):
     frequency = np.angle(symbol[1:] * symbol[:-1].conj()) * air.rate / (2 * np.pi)
     slope = np.polyfit(np.arange(frequency.size) / air.rate, frequency, 1)[0]
     assert slope == pytest.approx(500e3**2 / 2**7, rel=0.02)
+
+
+def test_zigbee_starts_with_eight_of_the_standards_first_chip_sequence():
+    modulator = Oqpsk(type="oqpsk", chip_rate=2e6)
+    samples = modulator.modulate(8 * 32 * 6, np.random.default_rng(0))
+    chips = np.column_stack([samples[6::12].real, np.roll(samples, -12)[::12].imag]).ravel()
+    assert "".join(str(int(one > 0)) for one in chips) == 8 * "11011001110000110101001000101110"
+    assert np.abs(samples) == pytest.approx(1, abs=1e-5)
 
 
 def test_droneid_has_the_symbol_length_of_lte():

@@ -53,7 +53,7 @@ class Survey:
                         frame=len(self._origins),
                         embedding=embeddings[index].copy(),
                         view=deflate(emitters.views[index], emitters.features[index]),
-                        name=number if score < 1 else None,
+                        name=number if prediction.accepted[index] else None,
                         score=score,
                         margin=margin,
                         freq_hz=freqs[index],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dronewatch.core.arrays import Numbers, sample_evenly
-from dronewatch.discovery.clustering import cluster
+from dronewatch.discovery.clustering import FRINGE, cluster
 from dronewatch.recognition import editing
 from dronewatch.recognition.manifest import DISCOVERED, LinkClass
 from dronewatch.recognition.model import Model
@@ -17,7 +17,6 @@ from dronewatch.site.pool import Pooled
 log = logging.getLogger(__name__)
 
 OFTEN = 0.2  # a share of bursts that collide
-FRINGE = 1.2  # in thresholds of the gate
 
 
 class Learned(NamedTuple):

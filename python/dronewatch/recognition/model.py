@@ -88,7 +88,7 @@ class Model:
         return distances
 
     def predict(self, embeddings: Embeddings, freqs_hz: Freqs) -> Prediction:
-        return self.gate.judge(embeddings, self.distances(embeddings, freqs_hz))
+        return self.gate.predict_from(embeddings, self.distances(embeddings, freqs_hz))
 
     @functools.cached_property
     def _bands(self) -> tuple[NDArray[np.bool_], Freqs, Freqs]:

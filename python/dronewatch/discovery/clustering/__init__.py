@@ -7,6 +7,9 @@ from dronewatch.core.arrays import Numbers
 from dronewatch.recognition.model import Model
 from dronewatch.site.pool import Pooled
 
+# A cluster that is nearer than this many of the gate's thresholds to a known link is its fringe.
+FRINGE = 1.2
+
 
 class Cluster(NamedTuple):
     members: Numbers

@@ -10,7 +10,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares, sample_evenly
-from dronewatch.discovery.clustering import Cluster, Clustering, Curve
+from dronewatch.discovery.clustering import FRINGE, Cluster, Clustering, Curve
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import UNNAMED_HOST
 from dronewatch.recognition.thinning import thin_by_density
@@ -24,8 +24,6 @@ PANEL = 40
 SPAN = 2.0
 APART = 1.8  # two tight clusters that are further apart than this are two links
 CUTS = np.arange(0.5, 4.01, 0.25)
-# A cluster that is nearer than this to a known link is its fringe.
-FRINGE = 1.2
 # Known traffic is spoilt in the same way now and then, and at one place that piles up. So a
 # cluster this near to something known must be heard more often than every so many frames.
 NEAR, SPORADIC = 1.5, 3

@@ -83,9 +83,9 @@ class Gate(ABC):
     def predict(self, embeddings: ArrayLike) -> Prediction:
         """Score embeddings of shape (n, dimensions) against their nearest class."""
         points = _as_embeddings(embeddings, self.dimensions)
-        return self.judge(points, self.distances(points))
+        return self.predict_from(points, self.distances(points))
 
-    def judge(self, embeddings: Embeddings, distances: Floats) -> Prediction:
+    def predict_from(self, embeddings: Embeddings, distances: Floats) -> Prediction:
         """The same with their `distances`, which it may overwrite."""
         nearest, scores, margins = self._score(embeddings, distances)
         return Prediction(nearest if self.labels is None else self.labels[nearest], scores, margins)
