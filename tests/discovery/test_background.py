@@ -98,7 +98,7 @@ def test_drones_that_flew_in_a_survey_are_still_reported_and_the_rest_is_not(
     hum = tmp_path / "hum.yaml"
     hum.write_text(
         "{family: hum, kind: ambient, channels: [2447.5e6], rhythms: [{idle_s: [1e-3, 9e-3],"
-        " packets: [{duration_s: [6e-3, 9e-3], modulation: {type: psk, baud: 30e3}}]}]}"
+        " packets: [{duration_s: [6e-3, 9e-3], modulation: {type: psk, baud: 400e3}}]}]}"
     )
     heard = frames(32, "generic_ladder_hopper", "elrs_flrc_1000hz:snr=10", str(hum))
     place = frames(3, str(hum), seed=1)

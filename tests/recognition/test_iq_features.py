@@ -158,9 +158,9 @@ def test_the_same_encoder_without_the_features_is_another_encoder(reader):
     assert reader.networks.encoder_id != replace(reader.networks, reads_iq=False).encoder_id
 
 
-@pytest.mark.parametrize("link", ["flysky_afhds", "generic_triplet_hopper"])
+@pytest.mark.parametrize("link", ["elrs_flrc_500hz", "generic_triplet_hopper"])
 def test_a_model_of_iq_gives_the_same_names_without_it(reader, frames, link):
     for frame in frames(2, link, seed=9):
         for one in frame, frame._replace(samples=None):
             labels = {found.label for found in analyse(one, reader).record.detections}
-            assert labels == {link if link == "flysky_afhds" else None}
+            assert labels == {link if link == "elrs_flrc_500hz" else None}

@@ -19,14 +19,15 @@ from dronewatch.site import Site
 
 def work(site, unknowns, name):
     rng = np.random.default_rng(list(name.encode()))
+    size = len(unknowns[0].embedding)
     for turn in itertools.count():
         # One emitter that will never be learned, and a link that nobody has heard before.
         stray = unknowns[0]._replace(
-            embedding=rng.normal(0, 3, 96), view=rng.integers(256, size=(8, 65), dtype="u1")
+            embedding=rng.normal(0, 3, size), view=rng.integers(256, size=(8, 65), dtype="u1")
         )
         site.add([stray._replace(heard=stray.heard | {"source": f"{name}-{turn}"})])
         yield f"pooled {name}-{turn}"
-        shift = rng.normal(0, 1, 96)
+        shift = rng.normal(0, 1, size)
         site.add(
             one._replace(embedding=one.embedding + shift, view=rng.permutation(one.view))
             for one in unknowns
