@@ -14,9 +14,7 @@ from dronewatch.training.pretraining.impairments import compressed
 
 
 def separate(model, levels, average=8):
-    separator = BurstSeparator(
-        Geometry(average=average), model.networks.detector, model.networks.grouper
-    )
+    separator = BurstSeparator(Geometry(average=average), model.networks.grouper)
     return separator.separate(Frame(Origin(None, *levels.shape), levels))
 
 

@@ -26,9 +26,7 @@ def train_model(
 ) -> Model:
     """`data` says what the clips are, for the model's provenance."""
     recipe, trainer = settings.recipe, trainer_for(settings.recipe)
-    separator = recipe.separator(
-        geometry, pretrained.networks.detector, pretrained.networks.grouper
-    )
+    separator = recipe.separator(geometry, pretrained.networks.grouper)
     links = sorted(extract_emitters(clips, separator, trainer.label, cache) - {BACKGROUND})
     if not links:
         raise DronewatchError("The data set has no class but background. Add a link's recordings.")
@@ -39,7 +37,7 @@ def train_model(
         )
     table = list_emitters(cache, [*links, BACKGROUND])
     training_set = TrainingSet(cache, table, links)
-    networks, gate, members, how, ambience = trainer.fit(training_set, settings, pretrained)
+    networks, gate, members, how = trainer.fit(training_set, settings, pretrained)
 
     classes = [LinkClass(label=link, kind="drone") for link in links]
     if len(gate.counts) > len(links):
@@ -48,5 +46,4 @@ def train_model(
     for number, link in enumerate(classes):
         ids = sample_evenly(members.ids[members.labels == number], REMEMBERED[link.kind])
         memory.append(list(map(cache.stored, ids)))
-    provenance = [f"Trained on {data}, {how}."]
-    return Model(recipe, geometry, classes, networks, gate, memory, provenance, ambience=ambience)
+    return Model(recipe, geometry, classes, networks, gate, memory, [f"Trained on {data}, {how}."])

@@ -24,7 +24,7 @@ from dronewatch.training.extraction import EmitterTable, embed_cached
 from dronewatch.training.labels import Labels, label_emitters
 from dronewatch.training.trainers import base
 from dronewatch.training.trainers.base import Candidate, Fitted, ReplaySet, Settings, TrainingSet
-from dronewatch.training.trainers.thresholds import SURELY_AMBIENT, fit_ambience, fit_gate, is_tight
+from dronewatch.training.trainers.thresholds import fit_gate, is_tight
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +48,7 @@ class DefaultTrainer(base.Trainer):
     def fit(self, data: TrainingSet, settings: Settings, pretrained: base.Pretrained) -> Fitted:
         (cache, table, links), networks = data, replace(pretrained.networks, reads_iq=True)
         background, embeddings = len(links), embed_cached(cache, table.ids, networks)
-        ambience = cache.ambience(table.ids)
-        familiar = pretrained.is_ambient(embeddings) | (ambience > SURELY_AMBIENT)
+        familiar = pretrained.is_ambient(embeddings)
 
         def fitted_on(
             networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str
@@ -63,16 +62,11 @@ class DefaultTrainer(base.Trainer):
                     " is drone-free air, name it with --ambient. Otherwise record the link again,"
                     " nearer."
                 )
-            limits = fit_ambience(ambience, classes, background)
-            seen = ambience <= limits.named
-            heard, classes = table.only(seen), classes[seen]
             gate = fit_gate(
-                embeddings[seen], heard, classes, background, settings.accept, unseen_folds, BLOCKS
+                embeddings, table, classes, background, settings.accept, unseen_folds, BLOCKS
             )
-            members = heard._replace(labels=classes).only(classes != UNCLEAR)
-            return Fitted(
-                networks, gate, members, f"to accept {settings.accept:.1%}, {how}", limits
-            )
+            members = table._replace(labels=classes).only(classes != UNCLEAR)
+            return Fitted(networks, gate, members, f"to accept {settings.accept:.1%}, {how}")
 
         frozen = fitted_on(
             networks, embeddings, range(FOLDS), "with the pretrained encoder as it is"
