@@ -3,7 +3,8 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 SETUP := bash scripts/setup.sh "$(abspath $(VENV))" "$(GNURADIO)"
 
-PYTEST := PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=4
+# The workers fill the cores already, and their libraries' threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=4
 
 .PHONY: help demo env test test-quick lint starter
 

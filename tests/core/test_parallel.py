@@ -2,7 +2,7 @@ import os
 import signal
 
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from dronewatch.core.parallel import in_parallel
 from dronewatch.errors import DronewatchError
@@ -25,9 +25,10 @@ def test_workers_multiply_in_one_thread_and_the_caller_keeps_its_own():
     def threads(_):
         return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
 
-    before = threadpool_info()
-    assert results(map(threads, [0]), map(threads, [0])) == [[{1}], [{1}]]
-    assert threadpool_info() == before
+    with threadpool_limits(2):
+        before = threadpool_info()
+        assert results(map(threads, [0]), map(threads, [0])) == [[{1}], [{1}]]
+        assert threadpool_info() == before
 
 
 def test_a_bug_in_a_worker_is_passed_on_with_its_traceback():

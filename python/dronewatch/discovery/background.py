@@ -104,7 +104,8 @@ class Survey:
     def _is_clear_of_flights(self, embeddings: Embeddings) -> np.ndarray:
         gate = functools.reduce(Gate.with_class, self._flights, self._model.gate)
         flights = slice(len(self._model.classes), None)
-        return (gate.distances(embeddings) > SHADOW * gate.thresholds)[:, flights].all(axis=1)
+        clear = gate.distances(embeddings) > SHADOW * gate.thresholds
+        return np.asarray(clear[:, flights].all(axis=1))
 
 
 def _embeddings(heard: list[Sighting]) -> Embeddings:

@@ -73,7 +73,8 @@ def _features(band: Baseband) -> Curve:
     sliced, levelled, roughness = _demodulate(band.signal, band.spans, band.passband)
     if not math.isfinite(roughness):
         return np.zeros(FEATURES)
-    lags, keying = int(MAX_LAG / band.step) + 2, np.zeros(BLOCKS[0] - 1)
+    lags = int(MAX_LAG / band.step) + 2
+    keying: Curve = np.zeros(BLOCKS[0] - 1)
     if steady := _ramp(roughness, STEADY):
         keying = steady * _keying(
             _autocorrelation(sliced)[:lags], band.spans, band.step, band.passband
@@ -186,7 +187,7 @@ def _smoothed(curve: Curve, sigma: float) -> Curve:
     offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
     bell, smooth = np.exp(-0.5 * (offsets / sigma) ** 2), np.zeros(len(curve))
     for index in range(len(curve)):
-        for place, offset in enumerate(offsets):
+        for place, offset in enumerate(range(offsets[0], offsets[-1] + 1)):
             smooth[index] += bell[place] * curve[min(max(index + offset, 0), len(curve) - 1)]
     return smooth / bell.sum()
 
@@ -196,7 +197,8 @@ def _repeats(echoes: Signal, step: float, width: float) -> Curve:
     """The sharp peaks of the autocorrelation, each shared between two lags. Of length 0 to 1."""
     powers = (echoes.real**2 + echoes.imag**2) / echoes[0].real ** 2
     totals, repeats = np.cumsum(powers.astype(np.float64)), np.zeros(len(REPEAT_LAGS))
-    peak, last = max(int(1.5 / width), 1), len(powers) - 1  # half of a peak's width
+    peak: int = max(int(1.5 / width), 1)  # half of a peak's width
+    last: int = len(powers) - 1
     for lag in range(4 * peak, len(powers)):
         far, near = max(lag - 16 * peak, peak), lag - peak - 1
         beyond, end = min(lag + peak, last), min(lag + 16 * peak, last)
