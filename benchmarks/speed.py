@@ -73,7 +73,7 @@ class PaperSink(gr.sync_block):
     def __init__(self) -> None:
         super().__init__("paper", [(np.float32, PAPER_SIDE)], None)
         self.set_output_multiple(PAPER_SIDE)
-        self.networks = Networks(b"", paper_encoder(), b"")
+        self.networks = Networks(b"", b"", paper_encoder(), b"")
         self.networks.embed(np.zeros((1, PAPER_SIDE, PAPER_SIDE), np.uint8))
 
     def work(self, inputs: list[np.ndarray], _: Any) -> int:

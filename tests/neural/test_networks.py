@@ -4,16 +4,18 @@ import pytest
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.recipes import RECIPES
 from dronewatch.training.pretraining.corpus import make_scene_set
+from dronewatch.training.pretraining.settings import Stock
 
 torch = pytest.importorskip("torch")
 
+from dronewatch.neural.detector import Detector  # noqa: E402
 from dronewatch.neural.encoder import Embedder, Encoder  # noqa: E402
 from dronewatch.neural.encoder_training import ARCHITECTURES  # noqa: E402
 from dronewatch.neural.export import check_agreement, load_weights  # noqa: E402
 from dronewatch.neural.fitting import Schedule, fit  # noqa: E402
 from dronewatch.neural.grouper import Grouper, grouping_loss  # noqa: E402
 from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss  # noqa: E402
-from dronewatch.training.pretraining.batches import scene_batches  # noqa: E402
+from dronewatch.training.pretraining.batches import train_batches  # noqa: E402
 
 
 def test_every_architecture_that_a_recipe_names_exists():
@@ -27,7 +29,7 @@ def size(network):
 def test_the_papers_encoder_has_s3rs_size_and_ours_under_a_twentieth():
     paper = size(PaperEncoder(512, 512, compact=False))
     assert paper == pytest.approx(34.6e6, rel=0.005)
-    assert size(Encoder()) + size(Grouper()) < paper / 20
+    assert size(Encoder()) + size(Grouper()) + size(Detector()) < paper / 20
     assert size(PaperEncoder(512, 256, compact=True)) == pytest.approx(size(Encoder()), rel=0.15)
 
 
@@ -42,10 +44,16 @@ def test_the_papers_loss_is_equation_3():
 
 
 @pytest.mark.slow
-def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path):
-    batch = next(scene_batches([make_scene_set("plain", 0)], np.random.default_rng(0)))
+@pytest.mark.parametrize("orthogonal", [False, True])
+def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path, starter, orthogonal):
+    corpus = [make_scene_set("plain", 0, Stock([]), starter.networks.detector)]
+    batch = next(train_batches(corpus, np.random.default_rng(0)))
     torch.manual_seed(0)
-    network, resumed, schedule = Grouper(), Grouper(), Schedule(80, 3e-3, half_precision=False)
+    network, resumed, schedule = (
+        Grouper(),
+        Grouper(),
+        Schedule(80, 3e-3, orthogonal=orthogonal, half_precision=False),
+    )
     tensors = list(map(torch.from_numpy, batch))
     before = grouping_loss(network, *tensors).item()
     fit(network, grouping_loss, lambda _: batch, schedule, tmp_path / "grouper.pt")

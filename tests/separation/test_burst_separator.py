@@ -14,7 +14,9 @@ from dronewatch.training.pretraining.impairments import compressed
 
 
 def separate(model, levels, average=8):
-    separator = BurstSeparator(Geometry(average=average), model.networks.grouper)
+    separator = BurstSeparator(
+        Geometry(average=average), model.networks.detector, model.networks.grouper
+    )
     return separator.separate(Frame(Origin(None, *levels.shape), levels))
 
 

@@ -2,25 +2,51 @@ import numpy as np
 import pytest
 
 from dronewatch.separation.burst_separator import BurstSeparator
-from dronewatch.training.pretraining.corpus import LINKS_IN_A_SCENE, make_scene_set
+from dronewatch.separation.views import NOBODY
+from dronewatch.training.pretraining.corpus import make_scene_set
+from dronewatch.training.pretraining.emissions import Canvas, Emission
 from dronewatch.training.pretraining.pretrain import Effort, pretrain
+from dronewatch.training.pretraining.recorded import record
+from dronewatch.training.pretraining.scenes import stage
+from dronewatch.training.pretraining.settings import LINKS_IN_A_SCENE, Stock
+
+
+@pytest.fixture(scope="module")
+def stock():
+    return Stock(record(is_ambient, seed) for is_ambient in (False, True) for seed in range(3))
 
 
 @pytest.mark.parametrize("setting", LINKS_IN_A_SCENE)
-def test_a_seed_gives_the_same_scenes(setting):
-    first, second = make_scene_set(setting, 1), make_scene_set(setting, 1)
+def test_a_seed_gives_the_same_scenes(setting, stock, starter):
+    first, second = (make_scene_set(setting, 1, stock, starter.networks.detector) for _ in "12")
     assert first.views == second.views != []
     assert bool(first.ambient) == (setting in ("cluttered", "picture"))
+
+
+def test_the_truth_holds_a_bursts_edges_to_the_pixel():
+    power, edges = np.zeros((64, 64), np.float32), np.zeros((64, 2), np.float32)
+    power[9:16, 30:35], edges[9:16] = 1, (30, 35)
+    scene = stage([Emission(power, edges, 1.0, True)], np.random.default_rng(0), Canvas(64, 64, 8))
+    senders, ambient, bits = scene.truth
+    assert np.argwhere(senders != NOBODY).tolist() == [[2, 7], [2, 8], [3, 7], [3, 8]]
+    assert ambient[2:4, 7:9].all()
+    assert bits[2:4, 7:9].tolist() == [[0b1100_1110, 0b0111_1110], [0b1100_1111, 0b0111_1111]]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_recorded_links_power_lies_within_its_edges(seed):
+    power, edges, *_ = record(False, seed).emission(np.random.default_rng(seed))
+    columns = np.arange(power.shape[1]) + 0.5
+    inside = (columns > edges[:, :1] - 1) & (columns < edges[:, 1:] + 1)
+    assert power[inside].sum() > 0.9 * power.sum()
 
 
 @pytest.mark.slow
 def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter):
     pytest.importorskip("torch")
-    networks = pretrain(tmp_path, Effort(dict.fromkeys(LINKS_IN_A_SCENE, 1), 40, 2))
+    networks = pretrain(tmp_path, Effort(4, 120, 7, 20, 2))
     (frame,) = frames(1, "elrs_flrc_500hz")
-    assert BurstSeparator(starter.geometry, networks.grouper).separate(frame).views.shape[1:] == (
-        512,
-        65,
-    )
+    separator = BurstSeparator(starter.geometry, networks.detector, networks.grouper)
+    assert separator.separate(frame).views.shape[1:] == (512, 65)
     assert np.isfinite(networks.embed(starter.separator.separate(frame).views)).all()
     assert b"encoder.py" not in networks.encoder

@@ -8,7 +8,8 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import special
 
-Levels = NDArray[np.float32]
+Levels = NDArray[np.float32]  # in dB
+Power = NDArray[np.float32]
 
 LOWEST_DB, HIGHEST_DB = -40.0, 100.0
 # A column shows its noise if it is free for this share of the time (less, if rows are averaged)...

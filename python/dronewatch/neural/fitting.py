@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from time import monotonic, process_time
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from dronewatch.core.progress import shown
+from dronewatch.neural.muon import Muon
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ class Schedule(NamedTuple):
     rate: float
     # A rate that rises and falls, with weight decay and clipping. Otherwise plain Adam.
     annealed: bool = True
+    orthogonal: bool = False  # Muon, which learns from nothing in fewer steps than Adam
     half_precision: bool = True
     # Batch norm keeps its statistics, or a small data set would overwrite them.
     keeps_norms: bool = False
@@ -67,9 +70,8 @@ def fit(
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network.to(device).train(not schedule.keeps_norms)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=0.03 * schedule.annealed, fused=True
-    )
+    kind = Muon if schedule.orthogonal else partial(torch.optim.AdamW, fused=True)
+    optimiser = kind(network.parameters(), weight_decay=0.03 * schedule.annealed)
     done = 0
     if checkpoint and checkpoint.exists():
         state = torch.load(checkpoint, device, weights_only=True)

@@ -1,4 +1,4 @@
-"""The network that says which trains of bursts share a sender, and which are by-products."""
+"""The network that judges each train of bursts in the company of the others."""
 
 import math
 
@@ -7,15 +7,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dronewatch.separation.bursts import (
+    AMBIENT,
     CENTRE,
+    DIMENSIONS,
+    EMBEDDING,
+    FIELDS,
     HIGH,
     LEVEL,
     LOW,
     RMS_WIDTH,
     START,
     STOP,
-    UNEVEN,
-    VISIBLE,
+    SURE,
 )
 from dronewatch.separation.trains import BURST_LENGTH, COUNT, CUT_IN_BAND, CUT_IN_TIME
 from dronewatch.separation.views import NOBODY
@@ -30,14 +33,16 @@ class Grouper(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.trains = nn.Sequential(nn.Linear(11, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
-        self.pairs = nn.Sequential(nn.Linear(17, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
+        self.trains = nn.Sequential(
+            nn.Linear(11 + DIMENSIONS, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH)
+        )
+        self.pairs = nn.Sequential(nn.Linear(19, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
         self.rounds = nn.ModuleList([Round(), Round(), Round()])
         self.in_step = nn.Linear(3, WIDTH)
-        self.real = nn.Linear(WIDTH, 1)
+        self.verdicts = nn.Linear(WIDTH, 2)
 
-    def forward(self, table: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits that each train is real, and that each pair has one sender."""
+    def forward(self, table: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits that each train is real, that it is ambient, and that two have one sender."""
         own, between = _features(table)
         trains, pairs = self.trains(own), self.pairs(between)
         same = torch.zeros_like(pairs[..., 0])
@@ -45,7 +50,8 @@ class Grouper(nn.Module):
         pairs = pairs + self.in_step(_in_step(table[..., START], same.detach().sigmoid()))
         for step in self.rounds[1:]:
             trains, pairs, same = step(trains, pairs, same)
-        return self.real(trains).squeeze(-1), same
+        real, ambient = self.verdicts(trains).unbind(-1)
+        return real, ambient, same
 
 
 class Round(nn.Module):
@@ -73,17 +79,21 @@ class Round(nn.Module):
         return trains, pairs, same
 
 
-def grouping_loss(network: Grouper, table: Tensor, senders: Tensor) -> Tensor:
-    real, same = network(table)
+def grouping_loss(network: Grouper, table: Tensor, truth: Tensor) -> Tensor:
+    """For each train, `truth` has its sender and whether that is ambient."""
+    real, ambient, same = network(table)
+    senders, is_ambient = truth[..., 0], truth[..., 1].float()
     is_real = senders != NOBODY
     together = (senders[:, :, None] == senders[:, None]).float()
     # Each emitter counts alike, or the ones with a hundred bursts would drown the ones with two.
     weights = together.sum(-1).rsqrt()
     pair_weights = (weights * is_real)[:, :, None] * (weights * is_real)[:, None]
     pair_weights = pair_weights * (1 - torch.eye(senders.shape[1], device=senders.device))
+    pair_weights = pair_weights * (1 - 0.8 * is_ambient[:, :, None] * is_ambient[:, None])
     entropy = functional.binary_cross_entropy_with_logits
     return (
         entropy(real.float(), is_real.float(), weights, reduction="sum")
+        + entropy(ambient.float(), is_ambient, weights * is_real, reduction="sum")
         + 0.5 * entropy(same.float(), together, pair_weights, reduction="sum")
     ) / len(table)
 
@@ -106,11 +116,13 @@ def _in_step(starts: Tensor, alike: Tensor) -> Tensor:
 def _features(table: Tensor) -> tuple[Tensor, Tensor]:
     column = table.unbind(-1)
     start, stop, low, high, level = (column[i] for i in (START, STOP, LOW, HIGH, LEVEL))
-    sizes = [column[UNEVEN], high - low, column[RMS_WIDTH], stop - start, column[BURST_LENGTH]]
+    sizes = [high - low, column[RMS_WIDTH], stop - start, column[BURST_LENGTH]]
     logs = torch.stack(sizes, -1).log1p()
     others = [level / 15 - 1, (level - level.amax(1, keepdim=True)) / 15, column[COUNT].log()]
-    others += [column[VISIBLE], column[CUT_IN_TIME], column[CUT_IN_BAND]]
-    own = torch.cat([logs - 2, torch.stack(others, -1)], -1)
+    others += [column[SURE].clamp(max=8) / 3, column[AMBIENT] / 3]
+    others += [column[CUT_IN_TIME], column[CUT_IN_BAND]]
+    embeddings = table[..., EMBEDDING:FIELDS]
+    own = torch.cat([logs - 2, torch.stack(others, -1), embeddings / 3], -1)
 
     places = _differences(torch.stack([start, stop, low, high, column[CENTRE]], -1))
     gaps = torch.stack([start, low], -1)[:, :, None] - torch.stack([stop, high], -1)[:, None]
@@ -121,7 +133,10 @@ def _features(table: Tensor) -> tuple[Tensor, Tensor]:
         gaps / (gaps.abs() + 3),
         gaps / (gaps.abs() + 30),
         shapes.abs().log1p() * 2 - 1,
-        shapes[..., 4:] / 2,
+        shapes[..., ::2] / 2,
+        _differences(embeddings).square().sum(-1, keepdim=True).log1p() - 1.5,
+        # A by-product starts and stops with its signal.
+        (-places[..., :2].abs().sum(-1, keepdim=True) / 3).exp(),
     ]
     return own, torch.cat(between, -1)
 

@@ -32,6 +32,13 @@ class Training(BaseModel, frozen=True):
     ambient: list[str] = []  # the labels that were taken as background
 
 
+class Ambience(BaseModel, frozen=True):
+    """An emitter that is likelier than these logits to be ambient is not reported."""
+
+    unknown: float = 99  # as an unknown
+    named: float = 99  # at all, so it need not be embedded
+
+
 class Versioned(BaseModel, extra="allow"):
     """What the manifest of every format has. The rest is kept unchecked."""
 
@@ -46,5 +53,6 @@ class Manifest(BaseModel):
     classes: list[LinkClass]
     provenance: list[str]
     training: Training = Training()
+    ambience: Ambience = Ambience()
     reads_iq: bool = False
     sha256: dict[str, str]

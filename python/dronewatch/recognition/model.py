@@ -1,4 +1,4 @@
-"""A model: two networks, a gate and its classes. Its files hold nothing pickled."""
+"""A model: three networks, a gate and its classes. Its files hold nothing pickled."""
 
 import functools
 import io
@@ -11,20 +11,19 @@ from numpy.typing import NDArray
 
 from dronewatch.core.arrays import Embeddings, pack, unpack
 from dronewatch.core.defaults import CPU
-from dronewatch.core.paths import MODELS
 from dronewatch.core.validation import public
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition import storage
 from dronewatch.recognition.gates.base import Floats, Gate, Prediction
 from dronewatch.recognition.iq_features import with_features
-from dronewatch.recognition.manifest import LinkClass, Manifest, Training
+from dronewatch.recognition.manifest import Ambience, LinkClass, Manifest, Training
 from dronewatch.recognition.networks import Encode, Networks
 from dronewatch.recognition.recipes import RECIPES, Recipe
 from dronewatch.separation.base import Emitters, Separator
 from dronewatch.separation.views import View, inflate, stored_features
 
-STARTER = MODELS / "starter"
+STARTER = storage.STARTER
 
 # Some views of each class, deflated, for replay when the encoder is fine-tuned.
 Memory = Sequence[Sequence[bytes]]
@@ -44,6 +43,7 @@ class Model:
     memory: Memory = field(repr=False)
     provenance: Sequence[str]
     training: Training = field(default_factory=Training, repr=False)
+    ambience: Ambience = field(default_factory=Ambience, repr=False)
 
     def __post_init__(self) -> None:
         # Detectors share a model, so no part of it may be changed in place.
@@ -58,7 +58,9 @@ class Model:
 
     @functools.cached_property
     def separator(self) -> Separator:
-        return self.recipe.separator(self.geometry, self.networks.grouper, self.networks.provider)
+        networks = self.networks
+        parts = networks.detector, networks.grouper, networks.provider
+        return self.recipe.separator(self.geometry, *parts, self.ambience.named)
 
     def separate(self, frame: Frame) -> Emitters:
         emitters = self.separator.separate(frame)
@@ -108,17 +110,18 @@ class Model:
     def load(cls, folder: Path | str, provider: str = CPU) -> "Model":
         """Open a model's folder, of any released format."""
         manifest, files = storage.read_folder(Path(folder))
-        grouper, encoder, weights, gate, memory = (files[name] for name in storage.FILES)
+        detector, grouper, encoder, weights, gate, memory = map(files.__getitem__, storage.FILES)
         recipe = RECIPES[manifest.recipe]
         model = cls(
             recipe,
             manifest.geometry,
             manifest.classes,
-            Networks(grouper, encoder, weights, provider, manifest.reads_iq),
+            Networks(detector, grouper, encoder, weights, provider, manifest.reads_iq),
             recipe.gate(**unpack(gate)),
             _unpack_memory(memory),
             manifest.provenance,
             manifest.training,
+            manifest.ambience,
         )
         if not len(model.classes) == len(model.gate.counts) == len(model.memory):
             cause = "its classes are not those of the gate"
@@ -129,8 +132,9 @@ class Model:
     def save(self, folder: Path | str, replace: bool = False) -> None:
         """Into a new or empty folder, whole or not at all. `replace` overwrites a model."""
         networks = self.networks
-        parts = networks.grouper, networks.encoder, networks.weights, pack(self.gate.arrays())
-        files = dict(zip(storage.FILES, (*parts, _pack_memory(self.memory)), strict=True))
+        parts = networks.detector, networks.grouper, networks.encoder, networks.weights
+        arrays = pack(self.gate.arrays()), _pack_memory(self.memory)
+        files = dict(zip(storage.FILES, parts + arrays, strict=True))
         manifest = Manifest(
             format_version=storage.FORMAT_VERSION,
             recipe=self.recipe.name,
@@ -138,6 +142,7 @@ class Model:
             classes=list(self.classes),
             provenance=list(self.provenance),
             training=self.training,
+            ambience=self.ambience,
             reads_iq=networks.reads_iq,
             sha256={name: storage.checksum(data) for name, data in files.items()},
         )

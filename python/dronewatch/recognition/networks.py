@@ -1,9 +1,9 @@
-"""A model's two networks, run by onnxruntime."""
+"""A model's three networks, run by onnxruntime."""
 
 import functools
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +21,15 @@ LEARNED = 64
 
 @dataclass(frozen=True, repr=False)
 class Networks:
-    grouper: bytes  # empty for the paper, which takes a frame whole
+    detector: bytes  # this and the grouper are empty for the paper, which takes a frame whole
+    grouper: bytes
     encoder: bytes
     weights: bytes  # an .npz of the encoder's PyTorch state, for training to go on from
     provider: str = field(default=CPU, compare=False)  # where onnxruntime runs them
     reads_iq: bool = False  # whether an embedding ends with the I/Q features
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Networks, (self.grouper, self.encoder, self.weights, self.provider, self.reads_iq)
+        return Networks, tuple(getattr(self, one.name) for one in fields(self))
 
     @functools.cached_property
     def encoder_id(self) -> int:

@@ -44,7 +44,7 @@ class Unknown(NamedTuple):
 class Analysis(NamedTuple):
     record: FrameRecord
     unknowns: list[Unknown]
-    emitters: Emitters  # ambient ones too
+    emitters: Emitters  # ambient ones too, unless the separator was sure of them
     embeddings: Embeddings
     prediction: Prediction
 
@@ -61,7 +61,8 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
     detections: dict[int, Detection] = {}
     for index in sorted(set(owners.tolist())):
         link, accepted = model.classes[prediction.nearest[index]], prediction.accepted[index]
-        if not accepted or link.kind != "ambient":
+        is_ambient = emitters.ambience[index] > model.ambience.unknown
+        if link.kind != "ambient" if accepted else not is_ambient:
             boxes = sorted(emitters.boxes[owners == index].tolist())
             detections[index] = Detection(
                 label=link.label if accepted else None,

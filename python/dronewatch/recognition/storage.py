@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from dronewatch.core.arrays import pack, unpack
 from dronewatch.core.formats import pending_migrations
-from dronewatch.core.paths import SITE_DATABASE
+from dronewatch.core.paths import MODELS, SITE_DATABASE
 from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Manifest, Versioned
@@ -21,9 +21,11 @@ from dronewatch.recognition.starter_bands import SIMULATED_AIR, limited
 Files = dict[str, bytes]
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
+STARTER = MODELS / "starter"
 FORMAT_VERSION = 4
 MANIFEST = "manifest.json"
-FILES = ("grouper.onnx", "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
+SEPARATOR = ("detector.onnx", "grouper.onnx")
+FILES = (*SEPARATOR, "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
 DRAFT = ".unfinished-"
 
 
@@ -46,9 +48,17 @@ def _limit_starter(files: Files) -> Files:
     return files | {MANIFEST: manifest.model_dump_json().encode()}
 
 
+def _add_detector(files: Files) -> Files:
+    """Bursts were found by rules. Its encoder reads the starter's separator's views as well."""
+    if not files["grouper.onnx"]:
+        return files | {"detector.onnx": b""}
+    starter = read_folder(STARTER)[1]
+    return files | {name: starter[name] for name in SEPARATOR}
+
+
 # Each takes the files of its format, the manifest among them, and gives those of the next.
 MIGRATIONS: dict[int, Callable[[Files], Files]] = {
-    3: lambda files: _limit_starter(_add_rivals(files))
+    3: lambda files: _limit_starter(_add_detector(_add_rivals(files)))
 }
 
 
@@ -72,7 +82,8 @@ def read_folder(folder: Path) -> tuple[Manifest, Files]:
     migrations = pending_migrations(
         f"The model at {folder}", stored.format_version, FORMAT_VERSION, MIGRATIONS, remedy
     )
-    files |= {name: _read_checked(folder / name, stored.sha256.get(name)) for name in FILES}
+    names = FILES if stored.format_version > 3 else FILES[1:]
+    files |= {name: _read_checked(folder / name, stored.sha256.get(name)) for name in names}
     for migrate in migrations:
         files = migrate(files)
     return _parse(Manifest, files.pop(MANIFEST), folder), files

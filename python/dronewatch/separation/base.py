@@ -1,5 +1,6 @@
 """What every separator is."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -17,6 +18,7 @@ class Emitters(NamedTuple):
 
     views: NDArray[np.uint8]
     snr_db: NDArray[np.float32]
+    ambience: NDArray[np.float32]  # the logit that each is ambient traffic or noise, and no link
     boxes: NDArray[np.int32]  # of every burst: start row, stop row, low column, high column
     owners: NDArray[np.int64]  # each box's emitter
     # Of each one's I/Q. A separator leaves them to `recognition.iq_features`.
@@ -28,8 +30,10 @@ class Separator(ABC):
     """Splits a frame into its emitters, and draws the view of each that the encoder sees."""
 
     geometry: Geometry  # the model's. A wider radio's frames have more columns.
-    network: bytes  # in ONNX, or empty
+    detector: bytes  # both in ONNX, or empty
+    grouper: bytes
     provider: str = CPU
+    ambient_above: float = math.inf  # an emitter of a higher ambience is left out
 
     # If not, a frame is one emitter and its only box is the whole frame.
     finds_bursts: ClassVar[bool]

@@ -1,6 +1,7 @@
 """The default separator: find bursts, chain them into trains, and group those by sender."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +10,11 @@ from scipy.spatial.distance import squareform
 
 from dronewatch.core.inference import Session, session_for
 from dronewatch.frames.frame import Frame
-from dronewatch.frames.noise import spread_db
+from dronewatch.frames.noise import Levels, Power, column_floors
 from dronewatch.separation.base import Emitters, Separator
-from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, find_bursts
-from dronewatch.separation.floor import flatten
+from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, Bursts, find_bursts
+from dronewatch.separation.cells import BURST, CELL, Cells, detector_input
+from dronewatch.separation.floor import over_noise
 from dronewatch.separation.trains import Trains, chain
 from dronewatch.separation.views import NOBODY, VIEW_COLUMNS, cut_view, owner_map
 from dronewatch.separation.window import best_window
@@ -20,51 +22,78 @@ from dronewatch.separation.window import best_window
 MAX_EMITTERS = 16
 
 
+class Found(NamedTuple):
+    cells: Cells
+    power: Power
+    bursts: Bursts
+    trains: Trains
+    membership: NDArray[np.int64]  # each burst's train
+
+
 class BurstSeparator(Separator):
     finds_bursts, view_columns = True, VIEW_COLUMNS
 
     @functools.cached_property
-    def _grouper(self) -> Session:
-        return session_for(self.network, self.provider)
+    def _sessions(self) -> tuple[Session, Session]:
+        return session_for(self.detector, self.provider), session_for(self.grouper, self.provider)
 
     def separate(self, frame: Frame) -> Emitters:
-        geometry, average = self.geometry, self.geometry.average
-        power = flatten(frame.levels, average)
-        bursts = find_bursts(power, average, spread_db(average))
-        trains, membership = chain(bursts, power.shape)
-        senders = group(trains, self._grouper)
-        owners = np.append(senders, NOBODY)[membership]
-        pixels = owner_map((len(power), power.shape[1]), bursts, owners)
-
-        count = senders.max(initial=NOBODY) + 1
-        views = np.empty((count, len(power), VIEW_COLUMNS), np.uint8)
-        for emitter in range(count):
-            own, window = trains[senders == emitter], slice(None)
-            if power.shape[1] > geometry.fft:
-                window, own = best_window(own, geometry.fft, power.shape[1])
-            shown = np.ascontiguousarray(power[:, window]), np.ascontiguousarray(pixels[:, window])
-            views[emitter] = cut_view(*shown, emitter, own)
-
-        bursts, owners = bursts[owners != NOBODY], owners[owners != NOBODY]
-        areas = (bursts[:, STOP] - bursts[:, START]) * (bursts[:, HIGH] - bursts[:, LOW])
-        energies = areas * (10 ** (bursts[:, LEVEL] / 10) - 1)
-        snr_db = 10 * np.log10(np.bincount(owners, energies) / np.bincount(owners, areas))
-        boxes = bursts[:, [START, STOP, LOW, HIGH]].astype(np.int32)
-        return Emitters(views, snr_db.astype(np.float32), boxes, owners)
+        detector, grouper = self._sessions
+        found = detect(frame.levels, self.geometry.average, detector)
+        return draw(found, *group(found.trains, grouper), self.geometry.fft, self.ambient_above)
 
 
-def group(trains: Trains, grouper: Session) -> NDArray[np.int64]:
-    """Each train's emitter, numbered from the strongest, or NOBODY for a by-product."""
+def detect(levels: Levels, average: int, detector: Session) -> Found:
+    floors, (rows, columns) = column_floors(levels, average), levels.shape
+    ((cells,),) = detector.run(None, {"input": detector_input(levels, floors)[None]})
+    occupancy = (cells[: rows // CELL, :, BURST] > 0).mean(axis=0).repeat(CELL)[:columns]
+    power = over_noise(levels, floors, occupancy)
+    bursts = find_bursts(cells, power)
+    return Found(cells, power, bursts, *chain(bursts, levels.shape))
+
+
+def group(trains: Trains, grouper: Session) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Each train's emitter, numbered from the strongest, or NOBODY. And each emitter's ambience."""
     senders = np.full(len(trains), NOBODY)
     if len(trains) == 0:
-        return senders
-    (real,), (same,) = grouper.run(None, {"input": trains[None]})
+        return senders, np.empty(0, np.float32)
+    (real,), (ambient,), (same,) = grouper.run(None, {"input": trains[None]})
     kept = np.flatnonzero(real > 0)
+    kept = kept[np.argsort(-trains[kept, LEVEL], kind="stable")]
     clusters = np.zeros(len(kept), int)
     if len(kept) > 1:
         apart = (1 - np.tanh(same[np.ix_(kept, kept)] / 2)) / 2
         tree = hierarchy.linkage(squareform(apart, checks=False), "average")
         clusters = hierarchy.fcluster(tree, 0.5, "distance")
+    ambience = []
     for emitter, cluster in enumerate(list(dict.fromkeys(clusters))[:MAX_EMITTERS]):
-        senders[kept[clusters == cluster]] = emitter
-    return senders
+        senders[own := kept[clusters == cluster]] = emitter
+        # The odds that it is ambient, or else that not even its surest train is real.
+        either = ambient[own].mean(), -real[own].max()
+        ambience.append(np.logaddexp.reduce([*either, sum(either)]))
+    return senders, np.array(ambience, np.float32)
+
+
+def draw(
+    found: Found, senders: NDArray[np.int64], ambience: NDArray[np.float32], span: int, most: float
+) -> Emitters:
+    """`span` is the columns of the model's own frames, and `most` the highest ambience wanted."""
+    _, power, bursts, trains, membership = found
+    owners = np.append(senders, NOBODY)[membership]
+    pixels = owner_map((len(power), power.shape[1]), bursts, owners)
+    wanted = np.flatnonzero(ambience <= most)
+    views = np.empty((len(wanted), len(power), VIEW_COLUMNS), np.uint8)
+    for view, emitter in zip(views, wanted, strict=True):
+        own, window = trains[senders == emitter], slice(None)
+        if power.shape[1] > span:
+            window, own = best_window(own, span, power.shape[1])
+        shown = np.ascontiguousarray(power[:, window]), np.ascontiguousarray(pixels[:, window])
+        view[:] = cut_view(*shown, emitter, own)
+
+    kept = np.append(ambience <= most, False)[owners]
+    bursts, owners = bursts[kept], wanted.searchsorted(owners[kept])
+    areas = (bursts[:, STOP] - bursts[:, START]) * (bursts[:, HIGH] - bursts[:, LOW])
+    energies = areas * 10 ** (bursts[:, LEVEL] / 10)
+    snr_db = 10 * np.log10(np.bincount(owners, energies) / np.bincount(owners, areas))
+    boxes = bursts[:, [START, STOP, LOW, HIGH]].astype(np.int32)
+    return Emitters(views, snr_db.astype(np.float32), ambience[wanted], boxes, owners)

@@ -12,8 +12,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from dronewatch.separation.bursts import CENTRE, HIGH, LOW, START, STOP, Bursts
-from dronewatch.separation.floor import Power
+from dronewatch.frames.noise import Power
+from dronewatch.separation.bursts import CENTRE, HIGH, LEVEL, LOW, START, STOP, Bursts
 from dronewatch.separation.trains import Trains
 
 View = NDArray[np.uint8]
@@ -62,7 +62,7 @@ def owner_map(
 ) -> NDArray[np.int8]:
     """Which emitter each pixel belongs to. The stronger burst wins."""
     pixels = np.full(shape, NOBODY, np.int8)
-    for index in range(len(bursts) - 1, -1, -1):
+    for index in np.argsort(bursts[:, LEVEL]):
         if owners[index] != NOBODY:
             burst = bursts[index]
             rows = slice(max(int(burst[START]) - 1, 0), int(burst[STOP]) + 1)

@@ -23,4 +23,5 @@ class WholeFrameSeparator(Separator):
         view = scaled[np.arange(rows) % len(levels)].round().astype(np.uint8)
         snr_db = 10 * np.log10(max(float(np.mean(10 ** (levels / 10))) - 1, 0.01))
         box = np.array([[0, len(levels), low, low + geometry.fft]], np.int32)
-        return Emitters(view[None], np.array([snr_db], np.float32), box, np.zeros(1, np.int64))
+        measures = np.array([snr_db], np.float32), np.zeros(1, np.float32)
+        return Emitters(view[None], *measures, box, np.zeros(1, np.int64))

@@ -21,7 +21,7 @@ FEWEST_SYMBOLS = 30
 def made_up_traffic(rng: Generator, freq: float, rate: float) -> Transmitter:
     """A transmitter of a new kind, at least partly in the view."""
     width = min(max(rate * log_uniform((0.002, 1.2), rng), NARROWEST_HZ), WIDEST_HZ)
-    modulation, symbol_s = _modulation(width, rng)
+    modulation, symbol_s = draw_modulation(width, rng)
     shortest = min(max(log_uniform((50e-6, 20e-3), rng), FEWEST_SYMBOLS * symbol_s), 0.1)
     channels = 1
     if rng.random() < STEADY:
@@ -55,7 +55,7 @@ def made_up_traffic(rng: Generator, freq: float, rate: float) -> Transmitter:
     return Transmitter(link, rng.uniform(*CLUTTER_SNR_DB))
 
 
-def _modulation(width: float, rng: Generator) -> tuple[dict[str, Any], float]:
+def draw_modulation(width: float, rng: Generator) -> tuple[dict[str, Any], float]:
     """Of about this width, and the length of its symbol."""
     carriers, index = 12 * round(log_uniform((6, 200), rng)), log_uniform((0.3, 4), rng)
     ofdm = {"carriers": carriers, "spacing_hz": width / carriers}

@@ -26,7 +26,9 @@ def train_model(
 ) -> Model:
     """`data` says what the clips are, for the model's provenance."""
     recipe, trainer = settings.recipe, trainer_for(settings.recipe)
-    separator = recipe.separator(geometry, pretrained.networks.grouper)
+    separator = recipe.separator(
+        geometry, pretrained.networks.detector, pretrained.networks.grouper
+    )
     links = sorted(extract_emitters(clips, separator, trainer.label, cache) - {BACKGROUND})
     if not links:
         raise DronewatchError("The data set has no class but background. Add a link's recordings.")
@@ -37,7 +39,7 @@ def train_model(
         )
     table = list_emitters(cache, [*links, BACKGROUND])
     training_set = TrainingSet(cache, table, links)
-    networks, gate, members, how = trainer.fit(training_set, settings, pretrained)
+    networks, gate, members, how, ambience = trainer.fit(training_set, settings, pretrained)
 
     classes = [LinkClass(label=link, kind="drone") for link in links]
     if len(gate.counts) > len(links):
@@ -46,4 +48,5 @@ def train_model(
     for number, link in enumerate(classes):
         ids = sample_evenly(members.ids[members.labels == number], REMEMBERED[link.kind])
         memory.append(list(map(cache.stored, ids)))
-    return Model(recipe, geometry, classes, networks, gate, memory, [f"Trained on {data}, {how}."])
+    provenance = [f"Trained on {data}, {how}."]
+    return Model(recipe, geometry, classes, networks, gate, memory, provenance, ambience=ambience)

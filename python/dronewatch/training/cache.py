@@ -20,7 +20,8 @@ SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS job (identity TEXT, clips INTEGER);
     CREATE TABLE IF NOT EXISTS emitters (
-        label TEXT, clip INTEGER, frame INTEGER, recording INTEGER, columns INTEGER, view BLOB
+        label TEXT, clip INTEGER, frame INTEGER, recording INTEGER, ambience REAL,
+        columns INTEGER, view BLOB
     );
     CREATE INDEX IF NOT EXISTS by_label ON emitters (label);
 """
@@ -31,6 +32,7 @@ class CachedEmitter(NamedTuple):
     frame: int  # counted from the clip's first
     view: NDArray[np.uint8]
     features: NDArray[np.int8] | None = None
+    ambience: float = 0
 
 
 class EmitterCache:
@@ -52,17 +54,21 @@ class EmitterCache:
     def add_clip(self, recording: int, emitters: Iterable[CachedEmitter]) -> None:
         clip = self.clips
         rows = (
-            (label, clip, frame, recording, view.shape[1], deflate(view, features))
-            for label, frame, view, features in emitters
+            (label, clip, frame, recording, float(ambience), view.shape[1], deflate(view, features))
+            for label, frame, view, features, ambience in emitters
         )
         with self._db:
-            self._db.executemany("INSERT INTO emitters VALUES (?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT INTO emitters VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             self._db.execute("UPDATE job SET clips = clips + 1")
 
     def emitters(self, label: str) -> Numbers:
         """A row for each: its id, clip, frame and recording."""
         query = "SELECT rowid, clip, frame, recording FROM emitters WHERE label = ? ORDER BY rowid"
         return np.array(self._db.execute(query, [label]).fetchall(), np.int64).reshape(-1, 4)
+
+    def ambience(self, numbers: Numbers) -> NDArray[np.float64]:
+        stored = dict(self._db.execute("SELECT rowid, ambience FROM emitters"))
+        return np.array([stored[number] for number in numbers.tolist()])
 
     def view(self, number: int) -> NDArray[np.uint8]:
         query = "SELECT view, columns FROM emitters WHERE rowid = ?"

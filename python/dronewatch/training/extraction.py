@@ -51,9 +51,10 @@ def extract_emitters(
                 continue
             emitters = with_features(separator.separate(frame), frame, separator.geometry.fft)
             labels = label(present, frame, emitters)
-            for own, view, features in zip(labels, emitters.views, emitters.features, strict=True):
+            parts = labels, emitters.views, emitters.features, emitters.ambience
+            for own, view, features, ambience in zip(*parts, strict=True):
                 if own is not None:
-                    yield CachedEmitter(own, number, view, features)
+                    yield CachedEmitter(own, number, view, features, ambience)
 
     found: set[str] = set()
     recordings: dict[str, int] = {}

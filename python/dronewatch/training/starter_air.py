@@ -23,7 +23,7 @@ from dronewatch.simulator import (
 from dronewatch.simulator.catalogue import CLUTTER_SNR_DB
 from dronewatch.training.dataset import Clip
 
-SNR_DB = (5, 35)
+SNR_DB = (-4, 35)
 # Against all the noise of the view. A usual receiver starts to clip at about 40.
 CLIPPING_DB = (38, 52)
 # Shares of a link's frames.

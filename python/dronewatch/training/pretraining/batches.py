@@ -1,4 +1,4 @@
-"""Endless batches from a corpus of scenes."""
+"""Batches for each of the networks."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,29 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.random import Generator
 
+from dronewatch.frames.noise import column_floors
+from dronewatch.separation.cells import detector_input
 from dronewatch.separation.views import HOP, SPECTRUM_COLUMNS, View, inflate
 from dronewatch.training.pretraining.corpus import SceneSet
+from dronewatch.training.pretraining.settings import TURNS, Stock, draw_canvas, draw_scene
 
-Batches = Iterator[tuple[np.ndarray, np.ndarray]]
+Batch = tuple[np.ndarray, np.ndarray]
 
+PIXELS_PER_BATCH = 1 << 19
 PAIRS_PER_BATCH = 16_000
-VIEWS_PER_BATCH, AMBIENT_VIEWS = 160, 24
+VIEWS_PER_BATCH, AMBIENT_VIEWS = 160, 16
 
 
-def scene_batches(corpus: Sequence[SceneSet], rng: Generator) -> Batches:
+def scene_batch(stock: Stock, step: int) -> Batch:
+    rng, setting = np.random.default_rng(step), TURNS[step % len(TURNS)]
+    canvas = draw_canvas(setting, rng)
+    count = min(PIXELS_PER_BATCH // (canvas.rows * canvas.columns), 6)
+    scenes = [draw_scene(setting, rng, canvas, stock) for _ in range(count)]
+    planes = [detector_input(one.levels, column_floors(one.levels, one.average)) for one in scenes]
+    return np.stack(planes), np.stack([one.truth for one in scenes])
+
+
+def train_batches(corpus: Sequence[SceneSet], rng: Generator) -> Iterator[Batch]:
     """Scenes with as many trains as each other, so that nothing needs padding."""
     by_size = defaultdict(list)
     for scene_set in corpus:
@@ -29,11 +42,11 @@ def scene_batches(corpus: Sequence[SceneSet], rng: Generator) -> Batches:
         index = rng.choice(len(sizes), p=chances / chances.sum())
         scenes = by_size[sizes[index]]
         batch = [scenes[one] for one in rng.integers(len(scenes), size=counts[index])]
-        trains, senders = (np.stack(part) for part in zip(*batch, strict=True))
-        yield trains, senders
+        trains, truth = (np.stack(part) for part in zip(*batch, strict=True))
+        yield trains, truth
 
 
-def view_batches(corpus: Sequence[SceneSet], rng: Generator) -> Batches:
+def view_batches(corpus: Sequence[SceneSet], rng: Generator) -> Iterator[Batch]:
     """Whole casts, so that siblings meet, with up to three views of each design.
 
     Each family of ambient traffic counts as one design, which gathers its many looks in one place.

@@ -31,6 +31,9 @@ class BurstDesign:
     sweep: float  # the share of the width that a chirp or FM carrier crosses visibly
     sweep_period: float
     head: float  # the share of a burst that is a narrower preamble
+    mottle: float  # how much its spectrum changes from moment to moment, as analogue video's does
+    sidebands: float  # their level, and their place in half widths
+    sideband_at: float
     rhythm: Literal["periodic", "traffic", "continuous"]
     period: float
     slots: tuple[tuple[float, float], ...]  # (start, length), as shares of the period
@@ -47,8 +50,8 @@ class BurstDesign:
         width = (
             log_uniform(rng, 0.9, 0.35 * columns) if hops else log_uniform(rng, 3, 0.93 * columns)
         )
-        width = maybe(rng, 0.0 if hops else 0.45, rng.uniform(0.15, 0.93) * columns, width)
-        chance = rng.random() * (0.92 if hops or width < 10 else 1.0)
+        width = maybe(rng, 0.0 if hops else 0.45, rng.uniform(0.15, 1.0) * columns, width)
+        chance = rng.random() * (0.92 if hops or not 10 < width < 0.9 * columns else 1.0)
         period = log_uniform(rng, 5, 220 if hops else maybe(rng, 0.25, 1500, 200))
         shares = rng.dirichlet(np.full(rng.choice([1, 1, 1, 1, 2, 2, 3]), 3.0))
         duty = log_uniform(rng, min(0.8 * len(shares) / period, 0.3), 0.92)
@@ -64,6 +67,9 @@ class BurstDesign:
             sweep=maybe(rng, 0.18, rng.uniform(0.3, 0.95)),
             sweep_period=log_uniform(rng, 1.3, 10 + width),
             head=maybe(rng, 0.15, rng.uniform(0.1, 0.35)),
+            mottle=maybe(rng, 0.12, rng.uniform(0.2, 1.2)),
+            sidebands=maybe(rng, 0.12, log_uniform(rng, 0.002, 0.1)),
+            sideband_at=rng.uniform(1.4, 4),
             rhythm="periodic" if chance < 0.7 else "traffic" if chance < 0.92 else "continuous",
             period=period,
             slots=tuple(zip(starts, shares * duty * rng.uniform(0.5, 1, len(shares)), strict=True)),

@@ -9,9 +9,10 @@ import numpy as np
 from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import fft, ndimage
 
-from dronewatch.separation.floor import Power
+from dronewatch.frames.noise import Power
 from dronewatch.simulator.schedule import choose_channels, schedule
 from dronewatch.training.pretraining.designs import (
     AmbientDesign,
@@ -36,25 +37,26 @@ class Canvas(NamedTuple):
 
 
 class Emission(NamedTuple):
+    """One transmitter alone, with a power of about 1 in its own band."""
+
     power: Power
-    centres: NDArray[np.float64]  # for each row
-    width: float
-    speckle: float
+    edges: NDArray[np.float32]  # each row's low and high column, which are equal while it is off
+    speckle: (
+        float  # the share of its power that is still to vary from pixel to pixel, as noise does
+    )
+    is_ambient: bool = False
 
 
-def paint(design: Design, rng: Generator, canvas: Canvas, snr_db: float) -> Emission:
+def paint(design: Design, rng: Generator, canvas: Canvas) -> Emission:
     if isinstance(design, KeyedDesign):
-        emission = _paint_keyed(design, rng, canvas.rows, canvas.columns)
-    elif isinstance(design, AmbientDesign):
-        emission = _paint_bursts(*_ambient_bursts(design, rng, canvas), rng, canvas)
-    else:
-        emission = _paint_bursts(design, _made_up_bursts(design, rng, canvas), rng, canvas)
-    fading_db = maybe(rng, 0.4, rng.uniform(0, 4)) * _wave(rng, canvas.rows, 1.0)
-    emission.power[:] *= (10 ** ((snr_db + fading_db) / 10)).astype(np.float32)[:, None]
-    return emission
+        return _paint_keyed(design, rng, canvas.rows, canvas.columns)
+    if isinstance(design, AmbientDesign):
+        traffic = _paint_bursts(*_ambient_bursts(design, rng, canvas), rng, canvas)
+        return traffic._replace(is_ambient=True)
+    return _paint_bursts(design, _made_up_bursts(design, rng, canvas), rng, canvas)
 
 
-def _wave(rng: Generator, count: int, cycles: float) -> NDArray[np.float64]:
+def wave(rng: Generator, count: int, cycles: float) -> NDArray[np.float64]:
     return np.sin(np.linspace(0, 2 * np.pi * cycles * rng.random(), count) + 7 * rng.random())
 
 
@@ -62,7 +64,7 @@ def _made_up_bursts(design: BurstDesign, rng: Generator, canvas: Canvas) -> Tabl
     starts, lengths, turns = _schedule(design, rng, canvas.rows)
     half, columns = design.width / 2, canvas.columns
     # Fixed links are sometimes only partly in view.
-    inset = maybe(rng, 0.15, -0.5 * half, min(half + 2, columns / 2))
+    inset = maybe(rng, 0.25, -0.5 * half, min(half + 2, columns / 2))
     centres = np.full(len(starts), rng.uniform(inset, columns - inset))
     if design.channels > 1:
         span = design.hop_span * columns
@@ -104,6 +106,8 @@ def _ambient_bursts(
         notch=0,
         sweep=0,
         head=0,
+        mottle=0,
+        sidebands=0,
     )
     return look, bursts * [per_second, per_second, per_hz, 1] + [0, 0, canvas.columns / 2, 0]
 
@@ -113,7 +117,7 @@ def _paint_bursts(design: BurstDesign, bursts: Table, rng: Generator, canvas: Ca
     if canvas.sampled:
         starts, stops = np.ceil(bursts[:, 0]), np.ceil(bursts[:, 0] + bursts[:, 1])
         bursts = np.column_stack([starts, stops - starts, bursts[:, 2:]])
-    power, row_centres = np.zeros((rows, columns), np.float32), np.zeros(rows)
+    power, row_centres = np.zeros((rows, columns), np.float32), np.full(rows, np.nan)
     sweep = (
         design.sweep * half * (2 * ((np.arange(rows) / design.sweep_period + rng.random()) % 1) - 1)
     )
@@ -121,8 +125,13 @@ def _paint_bursts(design: BurstDesign, bursts: Table, rng: Generator, canvas: Ca
     head = _spectrum(design, rng, half * 0.3, canvas) if design.head else body
     splatter = log_uniform(rng, 1e-4, 1e-2) * min(design.width, 10)
     _stamp(power, row_centres, bursts, body, head, design.head, sweep, splatter)
-    power *= _multipath(rng, columns)
-    return Emission(power, row_centres, design.width, design.speckle)
+    if design.mottle:
+        coarse = rng.standard_normal((rows // 8 + 2, columns // 4 + 2), np.float32)
+        power *= np.exp(design.mottle * np.asarray(Image.fromarray(coarse).resize((columns, rows))))
+    # To where it has fallen by 10 dB.
+    reach = half * (design.sweep + (1 - design.sweep) * 3.3 ** (1 / design.squareness))
+    edges = np.nan_to_num(row_centres[:, None] + np.array([-1, 1]) * (reach + 0.5))
+    return Emission(power, edges.astype(np.float32), design.speckle)
 
 
 def _schedule(design: BurstDesign, rng: Generator, rows: int) -> tuple[np.ndarray, ...]:
@@ -159,15 +168,9 @@ def _spectrum(design: BurstDesign, rng: Generator, half: float, canvas: Canvas) 
     shape *= 1 + design.ear_gain * np.exp(-(((np.abs(place) - design.ears) / 0.15) ** 2))
     shape /= shape[: 7 + int(FINE * half)].mean()
     shape *= 1 - design.notch * (np.abs(place * half) < 0.6 + design.width / 150)
+    shape += design.sidebands * np.exp(-(((np.abs(place) - design.sideband_at) / 0.12) ** 2))
     shape += log_uniform(rng, 1e-5, 2e-2) / (1 + np.abs(place) ** rng.uniform(2, 6))
     return shape[6:-6] if canvas.sampled else np.convolve(shape, HANN_RESPONSE, "valid")
-
-
-def _multipath(rng: Generator, columns: int) -> Power:
-    echoes = maybe(rng, 0.75, rng.uniform(0, 0.6)) * rng.random(3) * np.exp(7j * rng.random(3))
-    delays = rng.random(3) * log_uniform(rng, 1, 14)
-    response = 1 + echoes @ np.exp(2j * np.pi * np.outer(delays, np.arange(columns) / columns))
-    return (np.abs(response) ** 2 + 0.01).astype(np.float32)
 
 
 @njit(cache=True, fastmath=True)
@@ -210,7 +213,7 @@ def _paint_keyed(design: KeyedDesign, rng: Generator, rows: int, columns: int) -
     centre = maybe(rng, 0.05, inset + rng.random(), rng.uniform(inset, columns - inset))
     tones = centre - 0.5 - columns / 2 + design.shift * rng.uniform(0.95, 1.05) * (marks - 0.5)
     steps = np.repeat(np.r_[0, tones, 0] / columns, counts).reshape(rows, columns)
-    steps += maybe(rng, 0.3, log_uniform(rng, 0.1, 1.5)) / columns * _wave(rng, rows, 30)[:, None]
+    steps += maybe(rng, 0.3, log_uniform(rng, 0.1, 1.5)) / columns * wave(rng, rows, 30)[:, None]
     phase = 2 * np.pi * np.cumsum(steps.astype(np.float32), axis=1)
     amplitude = np.repeat(
         np.r_[0, sending if design.shift else marks, 0].astype(np.float32), counts
@@ -224,7 +227,8 @@ def _paint_keyed(design: KeyedDesign, rng: Generator, rows: int, columns: int) -
         np.float32
     )
     power = np.abs(fft.fftshift(fft.fft(samples), axes=1)) ** 2
-    return Emission(power, np.full(rows, centre), design.shift + 4 + 1.5 / design.unit, 0.0)
+    half = design.shift / 2 + 2.5 + min(0.25 / design.unit, 3)
+    return Emission(power, np.full((rows, 2), [centre - half, centre + half], np.float32), 0.0)
 
 
 def _packets(design: KeyedDesign, rng: Generator) -> tuple[NDArray[np.float64], ...]:

@@ -2,45 +2,120 @@
 
 import functools
 import io
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
+from scipy import fft, ndimage
 
 from dronewatch.frames.images import guess_average, levels_from_image
-from dronewatch.frames.noise import Levels
-from dronewatch.separation.floor import Power
+from dronewatch.frames.noise import Levels, Power
 from dronewatch.training.pretraining.designs import log_uniform, maybe
 
+BANK = (4096, 640)
 
-def receive(signal: Power, speckled: Power, rng: Generator, average: int, sampled: bool) -> Power:
+
+class Response(NamedTuple):
+    gains: Power  # of each column
+    leak: Power  # the noise that is added after the filters
+    passband: tuple[float, float]  # in columns
+
+
+def receive(
+    signal: Power, speckled: Power, response: Response, rng: Generator, average: int, sampled: bool
+) -> Power:
     """Add noise and faults. Pixels that are sampled from a larger picture are independent."""
     rows, columns = signal.shape
-    place = np.linspace(-1, 1, columns)
-    roll_off_db = maybe(rng, 0.7, rng.uniform(0, 20)) * np.abs(place) ** rng.uniform(8, 40)
-    ripple = np.sin(place * rng.uniform(1, 20) + 7 * rng.random())
-    response_db = maybe(rng, 0.5, rng.uniform(0, 1.5)) * ripple - roll_off_db
-    signal[:, [0, -1]] += 0.2 * signal[:, [-1, 0]]  # the window leaks round the band's edges
-    floor = np.ones((rows, columns), np.float32)
-    for _ in range(rng.poisson(1.5)):
-        offsets = np.arange(columns) - rng.uniform(0, columns)
-        hump = rng.random() < 0.25
-        width = rng.uniform(2, 6) if hump else 0.4 if sampled else 0.9
-        spur = log_uniform(rng, 1, 8 if hump else 300) * np.exp(-((offsets / width) ** 2))
-        target = floor if hump else signal
-        target += spur.astype(np.float32)
-    if rng.random() < 0.1:  # an automatic gain control gives way to a strong signal
-        floor[signal.max(axis=1) > 0.1 * signal.max()] *= log_uniform(rng, 0.03, 0.5)
-    if rng.random() < 0.1:
-        floor[rng.integers(rows) :] *= log_uniform(rng, 0.1, 10)
-    clicks = rng.integers(rows, size=rng.poisson(0.5))
-    floor[clicks] *= log_uniform(rng, 2, 30)
+    _distort(signal, speckled, rng)
+    floor = np.ones(columns, np.float32)
+    spurs = np.zeros(columns, np.float32)
+    places = rng.uniform(0, columns, rng.poisson(maybe(rng, 0.15, 8, 1.5)))
+    for place in [*places, columns // 2] if rng.random() < 0.5 else places:
+        offsets = np.arange(columns) - place
+        if rng.random() < 0.2:
+            floor += log_uniform(rng, 0.5, 8) * np.exp(-((offsets / rng.uniform(2, 6)) ** 2))
+        else:
+            level = log_uniform(rng, 0.5, maybe(rng, 0.3, 1e5, 300))
+            skirts = log_uniform(rng, 1e-5, 3e-3) / (1 + offsets**2)
+            spurs += level * np.exp(-((offsets / (0.4 if sampled else 0.9)) ** 2))
+            floor += level * skirts
+    signal += spurs
+
+    gains, noise = np.ones(rows, np.float32), np.ones(rows, np.float32)
+    peaks = signal.mean(axis=1)
+    if peaks.max() > 30 and rng.random() < 0.12:  # a gain control gives way to a strong signal
+        loud = ndimage.maximum_filter1d(peaks > 0.1 * peaks.max(), int(log_uniform(rng, 1, 60)))
+        noise[loud] *= log_uniform(rng, 0.03, 0.5)
+    for step in rng.integers(rows, size=rng.poisson(0.15)):
+        gains[step:] *= log_uniform(rng, 0.15, 6)
+    noise[rng.integers(rows, size=rng.poisson(maybe(rng, 0.1, 6, 0.3)))] *= log_uniform(rng, 2, 30)
     gamma, normal = draw_noise(rng, signal.shape, average, sampled)
-    steady = np.abs(signal - speckled)
-    power = (floor + speckled) * gamma + steady + np.sqrt(steady * floor * (2 / average)) * normal
-    return np.abs(power) * (10 ** (response_db / 10)).astype(np.float32)
+    _mix(signal, speckled, gamma, normal, floor, noise, gains, *response[:2], 2 / average)
+    return signal
+
+
+def _distort(signal: Power, speckled: Power, rng: Generator) -> None:
+    """In place: the I/Q image, and what an overdriven converter spreads over the band."""
+    signal[:, [0, -1]] += 0.2 * signal[:, [-1, 0]]  # the window leaks round the band's edges
+    if rng.random() < 0.4:
+        image = np.roll(signal[:, ::-1], 1, axis=1) * np.float32(log_uniform(rng, 1e-5, 1.5e-2))
+        signal += image
+    totals = signal.mean(axis=1)
+    if totals.max() > 100 and rng.random() < 0.35:
+        columns, clipped = signal.shape[1], totals > totals.max() * log_uniform(rng, 0.05, 0.9)
+        loud = signal[clipped]
+        spread = ndimage.uniform_filter1d(loud, int(columns * rng.uniform(0.1, 1)), mode="wrap")
+        # The third harmonic lies at minus three times the frequency.
+        thirds = np.zeros_like(loud)
+        thirds[:, (2 * columns - 3 * np.arange(columns)) % columns] = loud
+        products = log_uniform(rng, 3e-4, 3e-2) * (spread + totals[clipped, None] * rng.random())
+        products += log_uniform(rng, 1e-4, 3e-2) * ndimage.uniform_filter1d(thirds, 3, mode="wrap")
+        signal[clipped] += products
+        speckled[clipped] += products
+
+
+def draw_response(rng: Generator, columns: int) -> Response:
+    place = np.linspace(-1, 1, columns)
+    loss_db = maybe(rng, 0.6, rng.uniform(0, 20)) * np.abs(place) ** rng.uniform(3, 40)
+    loss_db += maybe(rng, 0.15, rng.uniform(3, 16)) * np.log(np.sinc(place / 2)) / np.log(2 / np.pi)
+    loss_db += maybe(rng, 0.3, rng.uniform(-2, 2)) * place
+    loss_db += maybe(rng, 0.5, rng.uniform(0, 1.2)) * np.sin(
+        place * rng.uniform(1, 20) + 7 * rng.random()
+    )
+    leak = beyond = np.zeros(columns)
+    if rng.random() < 0.12:  # a narrow filter, or a narrower recording that was resampled
+        passband = maybe(rng, 0.7, rng.uniform(0.5, 0.95), rng.uniform(0.1, 0.5))
+        beyond = ((np.abs(place) - passband) / log_uniform(rng, 0.01, 0.15)).clip(0, 1)
+        loss_db += 50 * beyond
+        leak = 10 ** (-maybe(rng, 0.3, rng.uniform(-1, 4), rng.uniform(4, 45)) / 10) * beyond
+    gains, passed = 10 ** (-loss_db / 10), np.flatnonzero(beyond < 0.25)
+    return Response(gains.astype(np.float32), leak.astype(np.float32), (passed[0], passed[-1] + 1))
+
+
+@njit(cache=True, fastmath=True)
+def _mix(
+    signal: Power,
+    speckled: Power,
+    gamma: Power,
+    normal: Power,
+    floor: Power,
+    noise: Power,
+    gains: Power,
+    response: Power,
+    leak: Power,
+    beating: float,
+) -> None:
+    """In place of the signal: the power of its sum with the noise."""
+    for row in range(len(signal)):
+        for column in range(signal.shape[1]):
+            gain = response[column]
+            random = (floor[column] * noise[row] + speckled[row, column]) * gain + leak[column]
+            steady = abs(signal[row, column] - speckled[row, column]) * gain
+            cross = np.sqrt(steady * random * np.float32(beating)) * normal[row, column]
+            signal[row, column] = abs(random * gamma[row, column] + steady + cross) * gains[row]
 
 
 def publish(power: Power, rng: Generator) -> tuple[Levels, int]:
@@ -67,14 +142,17 @@ def draw_noise(
     power, amplitude = _noise_banks(average, sampled)
     corners = rng.integers(np.subtract(power.shape, shape) + 1, size=(2, 2))
     first, second = (np.s_[top : top + shape[0], left : left + shape[1]] for top, left in corners)
-    return power[first], amplitude[second]
+    down, across = rng.choice([-1, 1], 2)
+    return np.ascontiguousarray(power[first][::down, ::across]), amplitude[second].copy()
 
 
 @functools.cache
 def _noise_banks(average: int, sampled: bool) -> tuple[Power, Power]:
-    rng = np.random.default_rng(average)
-    samples = rng.standard_normal((1024, average, 1024), np.float32).view(np.complex64)
-    spectra = samples if sampled else np.fft.fft(samples * np.hanning(512))
-    power = (np.abs(spectra) ** 2).mean(axis=1)
-    normal = spectra[:, 0].real
-    return (power / power.mean()).astype(np.float32), (normal / normal.std()).astype(np.float32)
+    """Large, or a detector would learn its bumps by heart."""
+    rng, power = np.random.default_rng(average), np.zeros(BANK, np.float32)
+    window = np.hanning(BANK[1]).astype(np.float32)
+    for _ in range(average):
+        samples = rng.standard_normal((*BANK, 2), np.float32).view(np.complex64)[..., 0]
+        spectra = samples if sampled else fft.fft(samples * window)
+        power += spectra.real**2 + spectra.imag**2
+    return power / power.mean(), spectra.real / spectra.real.std()

@@ -1,5 +1,7 @@
-"""Frames of made-up emitters as a receiver would see them, with the truth about each burst."""
+"""Frames of several emissions as a receiver would see them, with the truth about each cell."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,110 +9,113 @@ from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from dronewatch.frames.noise import levels_from_power, spread_db
-from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, Bursts, find_bursts
-from dronewatch.separation.floor import Power, flatten
-from dronewatch.separation.trains import CUT_IN_BAND, Trains, chain
+from dronewatch.frames.noise import Levels, Power, levels_from_power
+from dronewatch.separation.cells import CELL, COARSEST
 from dronewatch.separation.views import NOBODY
-from dronewatch.training.pretraining.backgrounds import Background
-from dronewatch.training.pretraining.designs import AmbientDesign, Design, KeyedDesign, maybe
-from dronewatch.training.pretraining.emissions import Canvas, paint
-from dronewatch.training.pretraining.impairments import draw_noise, publish, receive
+from dronewatch.training.pretraining.designs import log_uniform, maybe
+from dronewatch.training.pretraining.emissions import Canvas, Emission, wave
+from dronewatch.training.pretraining.impairments import draw_response, publish, receive
 
-# A train this far under its emitter's strongest is a by-product, not a transmission.
-BY_PRODUCT_DB = 16
-# Nothing can be told from a burst that shows fewer columns than this at the band's edge.
-SLIVER = 4
+# The faintest bursts stand this many deviations out of the noise, and never under the second.
+FAINTEST_SIGMAS, FAINTEST_DB = 6.0, -8.0
+# Nothing can be told from a wide burst that shows fewer columns than this at the band's edge.
+SLIVER = 2
 
 
 class Scene(NamedTuple):
-    power: Power
-    bursts: Bursts
-    trains: Trains
-    membership: NDArray[np.int64]  # each burst's train
-    senders: NDArray[np.int64]  # each train's design, a sender of the background, or NOBODY
+    levels: Levels
+    average: int
+    # For each cell: its emission or NOBODY, whether that is ambient, and a bit for each of its
+    # rows and columns that the burst covers.
+    truth: NDArray[np.int16]
 
 
 def stage(
-    designs: list[Design], rng: Generator, canvas: Canvas, background: Background | None = None
+    emissions: Sequence[Emission], rng: Generator, canvas: Canvas, is_keyed: bool = False
 ) -> Scene:
-    shape, average = (canvas.rows, canvas.columns), canvas.average
+    shape = canvas.rows, canvas.columns
     signal, speckled = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-    loudest = background.power - 1 if background else np.zeros(shape, np.float32)
-    truth = background.truth.copy() if background else np.full(shape, NOBODY, np.int8)
-    usual_db = rng.uniform(10, 32)
-    for index, design in enumerate(designs):
-        snr_db = rng.uniform(9 if canvas.sampled else 3, 36)
-        if isinstance(design, KeyedDesign):
-            snr_db = rng.uniform(20, 55)
-        elif not isinstance(design, AmbientDesign):  # equal levels must not pass for one sender
-            snr_db = maybe(rng, 0.4, rng.normal(usual_db, 2), snr_db)
-        power, centres, width, speckle = paint(design, rng, canvas, snr_db)
-        _mix(signal, speckled, loudest, truth, index, power, centres, width, speckle)
-    if background:
-        gamma = draw_noise(rng, shape, average)[0]
-        levels = levels_from_power(background.power + signal + speckled * (gamma - 1), average)
-    else:
-        received = receive(signal, speckled, rng, average, canvas.sampled)
-        if rng.random() < (0.85 if canvas.sampled else 0.1):
-            levels, average = publish(received, rng)
-        else:
-            levels = levels_from_power(received, average)
+    cells = [-(-side // COARSEST) * COARSEST // CELL for side in shape]
+    truth, claims = np.zeros((3, *cells), np.int16), np.zeros(cells, np.float32)
+    truth[0] = NOBODY
+    usual_db, response = rng.uniform(8, 32), draw_response(rng, canvas.columns)
+    for sender, (power, edges, speckle, is_ambient) in enumerate(emissions):
+        faintest_db = _faintest_db(edges, canvas)
+        # Equal levels must not pass for one sender.
+        snr_db = maybe(rng, 0.3, rng.normal(usual_db, 2), rng.uniform(faintest_db + 6, 36))
+        snr_db = maybe(rng, 0.05, rng.uniform(35, 55), snr_db)
+        snr_db = maybe(rng, 0.24, faintest_db + rng.uniform(0, 9), snr_db)
+        snr_db = maybe(rng, 0.8 * is_keyed, rng.uniform(20, 58), snr_db)
+        fading_db = maybe(rng, 0.4, rng.uniform(0, 4)) * wave(rng, canvas.rows, 1.0)
+        gains = (10 ** ((snr_db + fading_db) / 10)).astype(np.float32)
+        _add(signal, speckled, power, gains, _multipath(rng, canvas.columns), speckle)
+        _claim(truth, claims, power, gains, edges.clip(*response.passband), sender, is_ambient)
+    received = receive(signal, speckled, response, rng, canvas.average, canvas.sampled)
+    if rng.random() < (0.85 if canvas.sampled else 0.08):
+        return Scene(*publish(received, rng), truth)
+    return Scene(levels_from_power(received, canvas.average), canvas.average, truth)
 
-    power = flatten(levels, average)
-    bursts = find_bursts(power, average, spread_db(average))
-    trains, membership = chain(bursts, shape)
-    votes = np.zeros((len(trains) + 1, truth.max() + 2))
-    np.add.at(votes, membership, _votes(bursts, power, truth, truth.max() + 1))
-    senders = votes[:-1].argmax(axis=1) - 1
-    keyed = [index for index, design in enumerate(designs) if isinstance(design, KeyedDesign)]
-    slivers = (trains[:, CUT_IN_BAND] > 0) & (trains[:, HIGH] - trains[:, LOW] < SLIVER)
-    senders[slivers & ~np.isin(senders, keyed)] = NOBODY
-    for sender in np.unique(senders):
-        own = senders == sender
-        senders[own & (trains[:, LEVEL] < trains[own, LEVEL].max() - BY_PRODUCT_DB)] = NOBODY
-    return Scene(power, bursts, trains, membership, senders)
+
+def _faintest_db(edges: NDArray[np.float32], canvas: Canvas) -> float:
+    lit = edges[:, 1] > edges[:, 0]
+    bursts = max(np.count_nonzero(np.diff(lit, prepend=False)) / 2, 1)
+    pixels = np.ptp(edges.clip(0, canvas.columns), axis=1).sum() / bursts + 1
+    looks = pixels * canvas.average / 2
+    return (
+        max(10 * math.log10(FAINTEST_SIGMAS / math.sqrt(looks)), FAINTEST_DB) + 3 * canvas.sampled
+    )
+
+
+def _multipath(rng: Generator, columns: int) -> Power:
+    depth = maybe(rng, 0.75, maybe(rng, 0.1, 1.2, rng.uniform(0, 0.5)))
+    echoes = depth * rng.random(3) * np.exp(7j * rng.random(3))
+    delays = rng.random(3) * log_uniform(rng, 1, 24)
+    response = 1 + echoes @ np.exp(2j * np.pi * np.outer(delays, np.arange(columns) / columns))
+    gains = np.abs(response) ** 2 + 0.01
+    return (gains / gains.mean()).astype(np.float32)
 
 
 @njit(cache=True, fastmath=True)
-def _mix(
-    signal: Power,
-    speckled: Power,
-    loudest: Power,
-    truth: NDArray[np.int8],
-    index: int,
-    power: Power,
-    centres: NDArray[np.float64],
-    width: float,
-    speckle: float,
+def _add(
+    signal: Power, speckled: Power, power: Power, gains: Power, response: Power, speckle: float
 ) -> None:
     for row in range(len(power)):
         for column in range(power.shape[1]):
-            value = power[row, column]
+            value = power[row, column] * gains[row] * response[column]
             signal[row, column] += value
             speckled[row, column] += value * np.float32(speckle)
-            if value > 0.7 and value > loudest[row, column]:
-                loudest[row, column] = value
-                in_band = abs(column + 0.5 - centres[row]) < 0.65 * width + 1.5
-                truth[row, column] = index if in_band else NOBODY
 
 
-@njit(cache=True)
-def _votes(
-    bursts: Bursts, power: Power, truth: NDArray[np.int8], senders: int
-) -> NDArray[np.float64]:
-    """Each burst's energy from nobody and from each sender, in the pixels that it could see."""
-    votes = np.zeros((len(bursts), senders + 1))
-    left = power.copy()
-    for index, burst in enumerate(bursts):
-        start, stop, low, high = (
-            int(burst[START]),
-            int(burst[STOP]),
-            int(burst[LOW]),
-            int(burst[HIGH]),
-        )
-        for row in range(start, stop):
+@njit(cache=True, fastmath=True)
+def _claim(
+    truth: NDArray[np.int16],
+    claims: Power,
+    power: Power,
+    gains: Power,
+    edges: NDArray[np.float32],
+    sender: int,
+    is_ambient: bool,
+) -> None:
+    """A cell is the strongest sender's. A narrow burst shows against an equal, wide one."""
+    rows, columns = power.shape
+    spans, levels = np.zeros((rows, 2), np.int64), np.zeros(rows + 2, np.float32)
+    for row in range(rows):
+        low, high = max(round(edges[row, 0]), 0), min(round(edges[row, 1]), columns)
+        is_sliver = high - low < SLIVER and (low == 0 or high == columns)
+        if high > low and not is_sliver:
+            spans[row], levels[row + 1] = (low, high), power[row, low:high].mean()
+    own, bits = np.zeros_like(claims), np.zeros(claims.shape, np.int16)
+    faintest = 0.004 * levels.max()
+    for row in range(rows):
+        (low, high), level = spans[row], levels[row + 1]
+        if level > max(faintest, 0.15 * levels[row], 0.15 * levels[row + 2]):
+            claim = level * gains[row] * (high - low) ** -0.2
             for column in range(low, high):
-                votes[index, truth[row, column] + 1] += left[row, column]
-        left[max(start - 1, 0) : stop + 1, max(low - 1, 0) : high + 1] = 0
-    return votes
+                own[row // CELL, column // CELL] += claim
+                bits[row // CELL, column // CELL] |= 1 << row % CELL | 1 << CELL + column % CELL
+    for row in range(len(own)):
+        for column in range(own.shape[1]):
+            if own[row, column] > claims[row, column]:
+                claims[row, column] = own[row, column]
+                truth[0, row, column], truth[1, row, column] = sender, is_ambient
+                truth[2, row, column] = bits[row, column]

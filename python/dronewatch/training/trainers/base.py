@@ -13,6 +13,7 @@ from dronewatch.core.defaults import ACCEPT, has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.manifest import Ambience
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.recipes import DEFAULT, Recipe
@@ -54,6 +55,7 @@ class Fitted(NamedTuple):
     gate: Gate
     members: EmitterTable  # labelled by their class
     how: str  # for the model's provenance
+    ambience: Ambience = Ambience()
 
 
 class ReplaySet(NamedTuple):

@@ -24,7 +24,7 @@ from dronewatch.training.extraction import EmitterTable, embed_cached
 from dronewatch.training.labels import Labels, label_emitters
 from dronewatch.training.trainers import base
 from dronewatch.training.trainers.base import Candidate, Fitted, ReplaySet, Settings, TrainingSet
-from dronewatch.training.trainers.thresholds import fit_gate, is_tight
+from dronewatch.training.trainers.thresholds import SURELY_AMBIENT, fit_ambience, fit_gate, is_tight
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,8 @@ class DefaultTrainer(base.Trainer):
     def fit(self, data: TrainingSet, settings: Settings, pretrained: base.Pretrained) -> Fitted:
         (cache, table, links), networks = data, replace(pretrained.networks, reads_iq=True)
         background, embeddings = len(links), embed_cached(cache, table.ids, networks)
-        familiar = pretrained.is_ambient(embeddings)
+        ambience = cache.ambience(table.ids)
+        familiar = pretrained.is_ambient(embeddings) | (ambience > SURELY_AMBIENT)
 
         def fitted_on(
             networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str
@@ -62,11 +63,16 @@ class DefaultTrainer(base.Trainer):
                     " is drone-free air, name it with --ambient. Otherwise record the link again,"
                     " nearer."
                 )
+            limits = fit_ambience(ambience, classes, background)
+            seen = ambience <= limits.named
+            heard, classes = table.only(seen), classes[seen]
             gate = fit_gate(
-                embeddings, table, classes, background, settings.accept, unseen_folds, BLOCKS
+                embeddings[seen], heard, classes, background, settings.accept, unseen_folds, BLOCKS
             )
-            members = table._replace(labels=classes).only(classes != UNCLEAR)
-            return Fitted(networks, gate, members, f"to accept {settings.accept:.1%}, {how}")
+            members = heard._replace(labels=classes).only(classes != UNCLEAR)
+            return Fitted(
+                networks, gate, members, f"to accept {settings.accept:.1%}, {how}", limits
+            )
 
         frozen = fitted_on(
             networks, embeddings, range(FOLDS), "with the pretrained encoder as it is"

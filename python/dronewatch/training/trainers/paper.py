@@ -49,7 +49,7 @@ class PaperTrainer(base.Trainer):
 
         steps, count = settings.steps or EPOCHS * per_epoch, int(table.labels.max()) + 1
         trained = train_paper(recipe, count, batch_at, steps, seed, cache.checkpoint)
-        networks = trained.exported(Networks(b"", b"", b""))
+        networks = trained.exported(Networks(b"", b"", b"", b""))
         classes = by_class(embed_cached(cache, table.ids, networks), table.labels)
         how = f"by the recipe {recipe.name.value}, for {steps} steps from seed {seed}"
         return Fitted(networks, recipe.gate.from_classes([*classes.values()]), table, how)

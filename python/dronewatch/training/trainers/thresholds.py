@@ -10,12 +10,14 @@ from dronewatch.recognition.gates import calibration
 from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.gates.calibration import UNCLEAR, Limits
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES, NeighbourGate
+from dronewatch.recognition.manifest import Ambience
 from dronewatch.recognition.networks import LEARNED
 from dronewatch.training.extraction import EmitterTable
 
 MAX_AMBIENT_EXAMPLES = 6000
 # Of more than that, this share is an even sample. The rest is chosen, in so many rounds.
 EVEN, ROUNDS = 0.25, 6
+SURELY_AMBIENT = 2.0  # a logit
 RIVAL = 0.45  # a link further off than this is no lookalike
 # Spreads of scores, in the encoder's units.
 # Near-copies of one recording say nothing of the next, so no class is taken to be steadier.
@@ -63,6 +65,15 @@ def fit_gate(
     if background in classes:
         each = np.append(each, calibration.threshold(scores[classes == background], accept, limits))
     return gate.with_thresholds(each, usual)
+
+
+def fit_ambience(ambience: np.ndarray, classes: Numbers, background: int) -> Ambience:
+    """The separator knows ambient traffic at the usual scales. At another, or in a drone that flies
+    on Wi-Fi, it is wrong, so it is believed only beyond what it says of this model's own links."""
+    links = [ambience[classes == number] for number in range(background)]
+    usual = max(float(np.median([np.quantile(one, 0.9) for one in links])), 0)
+    highest = max(float(np.quantile(one, 0.99)) for one in links)
+    return Ambience(unknown=usual, named=max(highest + 0.5, usual, SURELY_AMBIENT))
 
 
 def is_tight(gate: Gate, accept: float) -> bool:
