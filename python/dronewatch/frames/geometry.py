@@ -8,7 +8,7 @@ from dronewatch.errors import DronewatchError
 
 MIN_SIDE, MAX_SIDE = 32, 4096
 MAX_AVERAGE = 4096
-MAX_COLUMNS = 16384  # of a frame from a radio that is wider than the model
+MIN_COLUMNS, MAX_COLUMNS = 24, 16384  # of a frame from a radio of another rate than the model's
 # Radios coerce a requested rate slightly; this much does not change how a link looks.
 RATE_TOLERANCE = 0.005
 
@@ -34,7 +34,7 @@ class Geometry(BaseModel):
         return math.isclose(rate, self.rate or 0, rel_tol=RATE_TOLERANCE)
 
     def at(self, rate: float, source: str = "The input") -> "Geometry":
-        """For a radio at least as wide: more columns, each as wide and each row as long as ever."""
+        """For another rate: more or fewer columns, each as wide and each row as long as ever."""
         if self.rate is None:
             raise DronewatchError(
                 f"{source} is I/Q, but the model was made from .npy spectrograms and has no sample"
@@ -44,11 +44,11 @@ class Geometry(BaseModel):
             return self
         rates = f"{source} has a sample rate of {rate / 1e6:g} MS/s, and the model is for"
         columns = self.fft * rate / self.rate
-        if not columns >= self.fft:
+        if not columns >= MIN_COLUMNS:
             raise DronewatchError(
-                f"{rates} {self.rate / 1e6:g} MS/s or more. Make one for this rate with `dronewatch"
-                f" starter --rate {rate / 1e6:g}e6 --out MODEL`, or with `dronewatch train` on your"
-                " own recordings."
+                f"{rates} {self.rate * MIN_COLUMNS / self.fft / 1e6:g} MS/s or more. Make one for"
+                f" this rate with `dronewatch starter --rate {rate / 1e6:g}e6 --out MODEL`, or with"
+                " `dronewatch train` on your own recordings."
             )
         if columns > MAX_COLUMNS:
             raise DronewatchError(

@@ -4,9 +4,11 @@ import functools
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import special
+
+from dronewatch.core.compiled import compiled
+from dronewatch.frames.decibels import to_db
 
 Levels = NDArray[np.float32]  # in dB
 Power = NDArray[np.float32]
@@ -33,9 +35,8 @@ def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
                 power[live] = levels_from_power(power[live], average)
             return power
     # Measured from the peak, so that a noiseless signal does not stand on rounding error.
-    _scale(power.ravel(), 1 / max(float(peak), 1e-38), _FAINTEST, 0.0, 2.0)
-    np.log(power, out=power)  # NumPy 1 has no fast log10
-    return above_noise(power, average, 10 / math.log(10), HIGHEST_DB)
+    _to_levels(power.ravel(), np.float32(1 / max(float(peak), 1e-38)))
+    return above_noise(power, average)
 
 
 @functools.cache
@@ -47,35 +48,41 @@ def spread_db(average: int) -> float:
 def column_floors(levels: Levels, average: int, share: float = 0) -> Levels:
     """The mean noise of each column in dB, judged from the quietest `share` of its moments."""
     share = share or max(QUIET_TIME / math.sqrt(average), 0.05)
-    shortfall = 10 * math.log10(special.gammaincinv(average, share) / average)
-    return _column_quantiles(levels, share) - np.float32(shortfall)
+    return _column_quantiles(levels, share) - _quantile_db(average, share)
+
+
+@functools.cache
+def _quantile_db(average: int, share: float) -> np.float32:
+    """Of noise with a mean of 1."""
+    return np.float32(10 * math.log10(special.gammaincinv(average, share) / average))
 
 
 def band_floor(floors: Levels) -> np.float32:
     return np.sort(floors)[int(QUIET_BAND * len(floors))]
 
 
-def above_noise(
-    values: Levels, average: int, db_per_unit: float = 1.0, zero_db: float = 0
-) -> Levels:
+def above_noise(levels: Levels, average: int) -> Levels:
     """Works in place."""
-    some_rows = values[:: max(1, len(values) // 100)] * np.float32(db_per_unit) + np.float32(
-        zero_db
-    )
-    floor = float(band_floor(column_floors(some_rows, average)))
-    flat = values.ravel()
-    _scale(flat, db_per_unit, zero_db - floor, LOWEST_DB, HIGHEST_DB)
-    return flat.reshape(values.shape)
+    some_rows = np.ascontiguousarray(levels[:: max(1, len(levels) // 100)])
+    _lower(flat := levels.ravel(), band_floor(column_floors(some_rows, average)))
+    return flat.reshape(levels.shape)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _scale(values: Levels, *settings: float) -> None:
-    gain, offset, lowest, highest = np.array(settings, np.float32)
+@compiled(nogil=True, fastmath=True)
+def _to_levels(values: Power, gain: np.float32) -> None:
+    """With 1 at the highest level."""
     for index in range(len(values)):
-        values[index] = min(max(values[index] * gain + offset, lowest), highest)
+        level = to_db(values[index] * gain + np.float32(_FAINTEST))
+        values[index] = level + np.float32(HIGHEST_DB)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
+def _lower(levels: Levels, by: np.float32) -> None:
+    for index in range(len(levels)):
+        levels[index] = min(max(levels[index] - by, np.float32(LOWEST_DB)), np.float32(HIGHEST_DB))
+
+
+@compiled(nogil=True, fastmath=True)
 def _column_quantiles(levels: Levels, share: float) -> Levels:
     """By bisection on all columns at once, which is many times faster than sorting."""
     rows, columns = levels.shape

@@ -4,20 +4,21 @@ That keeps any scale, and its rounding lies 50 dB under the signal.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from dronewatch.core.compiled import compiled
 
 Samples = NDArray[np.uint32]
 
 _HALF, _UPPER, _ROUNDING = np.uint32(16), np.uint32(0xFFFF0000), np.uint32(0x8000)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def halved(value: float) -> np.uint16:
     """An I or a Q. The I comes first in memory."""
     return np.uint16(np.uint32(np.float32(value).view(np.uint32) + _ROUNDING) >> _HALF)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def unpack(word: np.uint32) -> tuple[np.float32, np.float32]:
     return np.uint32(word << _HALF).view(np.float32), np.uint32(word & _UPPER).view(np.float32)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyfftw
-from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels, levels_from_power
@@ -115,7 +115,7 @@ def _interleaved(samples: np.ndarray) -> np.ndarray:
     return samples.reshape(-1)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add_rows(
     vectors: NDArray[np.float32], power: NDArray[np.float32], first: int, average: int
 ) -> None:
@@ -123,7 +123,7 @@ def _add_rows(
         power[(first + index) // average] += vectors[index]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _take(
     values: np.ndarray,
     window: NDArray[np.float32],
@@ -144,7 +144,7 @@ def _take(
         done += count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add_power(
     spectra: NDArray[np.float32],
     power: NDArray[np.float32],
@@ -164,7 +164,7 @@ def _add_power(
             )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _remove_offset(middle: NDArray[np.complex64], power: NDArray[np.float32]) -> None:
     """Each of the middle bins loses its mean over the frame. Empty or bad rows are left out."""
     average = len(middle) // len(power)
@@ -182,7 +182,7 @@ def _remove_offset(middle: NDArray[np.complex64], power: NDArray[np.float32]) ->
                 powers[row] += (bins[index] - mean).real ** 2 + (bins[index] - mean).imag ** 2
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _add_squares(pairs: NDArray[np.float32], totals: NDArray[np.float32]) -> None:
     for index in range(len(totals)):
         real, imaginary = pairs[2 * index], pairs[2 * index + 1]

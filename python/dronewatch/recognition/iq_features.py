@@ -15,10 +15,10 @@ import threading
 
 import numpy as np
 import pyfftw
-from numba import njit
 from numpy.typing import NDArray
 
 from dronewatch.core.arrays import Embeddings, Numbers
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.frame import Frame
 from dronewatch.separation.base import Emitters
 from dronewatch.separation.baseband import MAX_LAG, POINTS, Baseband, Signal, baseband
@@ -101,7 +101,7 @@ def _autocorrelation(signal: Signal) -> Signal:
     return plan.output_array
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _demodulate(signal: Signal, spans: Numbers, passband: float) -> tuple[Signal, Signal, float]:
     """The signal sliced and levelled, and its envelope's roughness: NaN if there is none."""
     sliced, levelled = np.zeros_like(signal), np.zeros_like(signal)
@@ -116,7 +116,7 @@ def _demodulate(signal: Signal, spans: Numbers, passband: float) -> tuple[Signal
     return sliced, levelled, change / power
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _level(signal: Signal, levelled: Signal) -> NDArray[np.float32]:
     """Scale it so that it is about 1 where it is on. Returns that envelope."""
     envelope, squares, cubes = np.empty(len(signal), np.float32), 0.0, 0.0
@@ -130,7 +130,7 @@ def _level(signal: Signal, levelled: Signal) -> NDArray[np.float32]:
     return envelope
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _slice(signal: Signal, envelope: np.ndarray, deviation: float, sliced: Signal) -> None:
     """Softly. Whether it is on is the real part, and its frequency the imaginary one."""
     zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
@@ -146,13 +146,13 @@ def _slice(signal: Signal, envelope: np.ndarray, deviation: float, sliced: Signa
         sliced[index] = complex(on[index] - mean_on, tone)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _square(spectra: Signal, powers: Signal) -> None:
     for index in range(len(spectra)):
         powers[index] = spectra[index].real ** 2 + spectra[index].imag ** 2
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _keying(echoes: Signal, spans: Numbers, step: float, passband: float) -> Curve:
     """The autocorrelation bends at each lag that lies between two edges. Of length 0 to 1."""
     points = (spans[:, 1] - spans[:, 0]).sum()
@@ -168,7 +168,7 @@ def _keying(echoes: Signal, spans: Numbers, step: float, passband: float) -> Cur
     return bends / math.sqrt((bends * bends).sum() + FAINT**2)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _blurred(echoes: NDArray[np.float32], lags: Curve) -> Curve:
     """Read at these lags, which are not whole numbers. A cubic B-spline adds no ripple."""
     curve = np.empty(len(lags))
@@ -182,7 +182,7 @@ def _blurred(echoes: NDArray[np.float32], lags: Curve) -> Curve:
     return curve
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _smoothed(curve: Curve, sigma: float) -> Curve:
     offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
     bell, smooth = np.exp(-0.5 * (offsets / sigma) ** 2), np.zeros(len(curve))
@@ -192,7 +192,7 @@ def _smoothed(curve: Curve, sigma: float) -> Curve:
     return smooth / bell.sum()
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _repeats(echoes: Signal, step: float, width: float) -> Curve:
     """The sharp peaks of the autocorrelation, each shared between two lags. Of length 0 to 1."""
     powers = (echoes.real**2 + echoes.imag**2) / echoes[0].real ** 2
@@ -213,6 +213,6 @@ def _repeats(echoes: Signal, step: float, width: float) -> Curve:
     return repeats / max(math.sqrt((repeats * repeats).sum()), 1)
 
 
-@njit(cache=True)
+@compiled()
 def _ramp(value: float, ends: tuple[float, float]) -> float:
     return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)

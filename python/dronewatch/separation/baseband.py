@@ -8,9 +8,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
+from dronewatch.frames.decibels import to_power
 from dronewatch.frames.noise import Levels
 from dronewatch.frames.samples import Samples, unpack
 
@@ -46,7 +47,7 @@ def baseband(samples: Samples, levels: Levels, boxes: Boxes, fft: int) -> Baseba
     return Baseband(*_baseband(samples, levels, boxes, levels.shape[1] / fft))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _baseband(samples: Samples, levels: Levels, boxes: Boxes, ratio: float) -> tuple:
     rows, columns = levels.shape
     per_row, lag = len(samples) // rows, int(MAX_LAG * ratio)
@@ -74,7 +75,7 @@ def _baseband(samples: Samples, levels: Levels, boxes: Boxes, ratio: float) -> t
     return signal, spans[:count], step / ratio, share * step, passband * step, snr
 
 
-@njit(cache=True)
+@compiled()
 def _transmissions(levels: Levels, boxes: Boxes, gap: int, enough: int) -> NDArray[np.float64]:
     """Runs of lit rows with no longer gap, and the band of each. The longest comes first."""
     regions, found, total = _regions(boxes, gap), [], 0
@@ -97,7 +98,7 @@ def _transmissions(levels: Levels, boxes: Boxes, gap: int, enough: int) -> NDArr
     return table[np.argsort(table[:, START] - table[:, STOP], kind="mergesort")]
 
 
-@njit(cache=True)
+@compiled()
 def _regions(boxes: Boxes, gap: int) -> Boxes:
     """Boxes that follow each other on a channel are joined, and so are the tones of one signal."""
     regions, count = np.empty_like(boxes), 0
@@ -114,7 +115,7 @@ def _regions(boxes: Boxes, gap: int) -> Boxes:
     return regions[:count]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _excess(levels: Levels, boxes: Boxes, top: int, left: int) -> NDArray[np.float32]:
     """Power over the noise in a part of the frame, with that corner. Only in or beside a box."""
     excess = np.zeros(levels.shape, np.float32)
@@ -123,18 +124,11 @@ def _excess(levels: Levels, boxes: Boxes, top: int, left: int) -> NDArray[np.flo
         for row in range(max(start - top, 0), min(stop - top, len(levels))):
             source, target = levels[row, columns], excess[row, columns]
             for column in range(len(source)):
-                target[column] = _power(source[column]) - np.float32(1)
+                target[column] = to_power(source[column]) - np.float32(1)
     return excess
 
 
-@njit(cache=True, inline="always")
-def _power(level: np.float32) -> np.float32:
-    """To 4%: a float's bits are nearly its logarithm, and `exp` is slow."""
-    per_db, one = np.float32(2**23 / (10 * math.log10(2))), np.float32(2**23 * 126.94)
-    return np.int32(level * per_db + one).view(np.float32)
-
-
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _band(excess: NDArray[np.float32]) -> tuple[float, float]:
     spectrum = np.zeros(excess.shape[1] + 1, np.float32)
     for row in excess:
@@ -146,14 +140,14 @@ def _band(excess: NDArray[np.float32]) -> tuple[float, float]:
     return lower, upper
 
 
-@njit(cache=True)
+@compiled()
 def _low_pass(passband: float) -> NDArray[np.float64]:
     count = LANES * max(round(FILTER_CYCLES / passband / LANES), 1)
     times = np.arange(count) - (count - 1) / 2
     return np.sinc(passband * times) * np.cos(np.pi * times / (count + 1)) ** 2
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _tune(samples: Samples, cycles: float, taps: np.ndarray, step: int, out: Signal) -> None:
     """Filter around this frequency, keep every `step`th sample, and only then shift those."""
     turned = taps * np.exp(-2j * np.pi * cycles * np.arange(len(taps)))

@@ -5,21 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
 from dronewatch.core.inference import Session, session_for
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.noise import Levels, Power, column_floors
 from dronewatch.separation.base import Emitters, Separator
 from dronewatch.separation.bursts import HIGH, LEVEL, LOW, START, STOP, Bursts, find_bursts
-from dronewatch.separation.cells import BURST, CELL, Cells, detector_input
+from dronewatch.separation.cells import Cells, detector_input
 from dronewatch.separation.floor import over_noise
+from dronewatch.separation.grouping import group
 from dronewatch.separation.trains import Trains, chain
 from dronewatch.separation.views import NOBODY, VIEW_COLUMNS, cut_view, owner_map
 from dronewatch.separation.window import best_window
-
-MAX_EMITTERS = 16
 
 
 class Found(NamedTuple):
@@ -44,34 +41,11 @@ class BurstSeparator(Separator):
 
 
 def detect(levels: Levels, average: int, detector: Session) -> Found:
-    floors, (rows, columns) = column_floors(levels, average), levels.shape
+    floors = column_floors(levels, average)
     ((cells,),) = detector.run(None, {"input": detector_input(levels, floors)[None]})
-    occupancy = (cells[: rows // CELL, :, BURST] > 0).mean(axis=0).repeat(CELL)[:columns]
-    power = over_noise(levels, floors, occupancy)
+    power = over_noise(levels, floors, cells)
     bursts = find_bursts(cells, power)
     return Found(cells, power, bursts, *chain(bursts, levels.shape))
-
-
-def group(trains: Trains, grouper: Session) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Each train's emitter, numbered from the strongest, or NOBODY. And each emitter's ambience."""
-    senders = np.full(len(trains), NOBODY)
-    if len(trains) == 0:
-        return senders, np.empty(0, np.float32)
-    (real,), (ambient,), (same,) = grouper.run(None, {"input": trains[None]})
-    kept = np.flatnonzero(real > 0)
-    kept = kept[np.argsort(-trains[kept, LEVEL], kind="stable")]
-    clusters = np.zeros(len(kept), int)
-    if len(kept) > 1:
-        apart = (1 - np.tanh(same[np.ix_(kept, kept)] / 2)) / 2
-        tree = hierarchy.linkage(squareform(apart, checks=False), "average")
-        clusters = hierarchy.fcluster(tree, 0.5, "distance")
-    ambience = []
-    for emitter, cluster in enumerate(list(dict.fromkeys(clusters))[:MAX_EMITTERS]):
-        senders[own := kept[clusters == cluster]] = emitter
-        # The odds that it is ambient, or else that not even its surest train is real.
-        either = ambient[own].mean(), -real[own].max()
-        ambience.append(np.logaddexp.reduce([*either, sum(either)]))
-    return senders, np.array(ambience, np.float32)
 
 
 def draw(

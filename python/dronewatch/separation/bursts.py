@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.noise import Power
 from dronewatch.separation import cells as channel
 from dronewatch.separation.cells import APART, CELL, CHANNELS, Cells
@@ -29,7 +29,7 @@ MOVED = 0.2  # of its width
 FAINTEST = 0.05  # power over the noise
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def find_bursts(cells: Cells, power: Power) -> Bursts:
     """Each region's bursts in turn, in order of time."""
     tall, wide = -(-len(power) // CELL), -(-power.shape[1] // CELL)
@@ -47,7 +47,7 @@ def find_bursts(cells: Cells, power: Power) -> Bursts:
     return bursts[:found]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _grow(cells: Cells, regions: Numbers, members: Numbers) -> int:
     """From the first member into free cells whose embedding is like the region's mean."""
     region = regions[members[0, 0], members[0, 1]]
@@ -72,7 +72,7 @@ def _grow(cells: Cells, regions: Numbers, members: Numbers) -> int:
     return count
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _cut(cells: Cells, power: Power, regions: Numbers, members: Numbers, bursts: Bursts) -> int:
     """Describe each run of a region's rows that keep their place. Returns how many there are."""
     region, top = regions[members[0, 0], members[0, 1]], members[:, 0].min() * CELL
@@ -102,7 +102,7 @@ def _cut(cells: Cells, power: Power, regions: Numbers, members: Numbers, bursts:
     return found
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _describe(
     cells: Cells,
     power: Power,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.noise import Levels
 
 Cells = NDArray[np.float32]  # rows, columns, channels
@@ -23,7 +23,7 @@ CHANNELS = EMBEDDING + 6
 APART = 4.0
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True, error_model="numpy")
 def detector_input(levels: Levels, floors: Levels) -> NDArray[np.float32]:
     """Each pixel over the band's floor, and over its column's. Padded to whole cells."""
     rows, columns = levels.shape

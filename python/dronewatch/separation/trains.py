@@ -1,9 +1,9 @@
 """Chain bursts that follow each other on one channel, so that grouping has less to compare."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.separation.bursts import (
     AMBIENT,
     FIELDS,
@@ -34,7 +34,7 @@ def chain(bursts: Bursts, shape: tuple[int, ...]) -> tuple[Trains, NDArray[np.in
     return trains[kept], ranks[membership]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _summarise(bursts: Bursts, rows: int, columns: int) -> tuple[Trains, NDArray[np.int64]]:
     trains = np.zeros((len(bursts), TRAIN_FIELDS), np.float32)
     membership, count = np.empty(len(bursts), np.int64), 0
@@ -58,7 +58,7 @@ def _summarise(bursts: Bursts, rows: int, columns: int) -> tuple[Trains, NDArray
     return trains[:count], membership
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _follows(first: Bursts, second: Bursts) -> bool:
     """A hop moves both edges the same way. What hides a part of a burst moves one."""
     lows, highs = second[LOW] - first[LOW], second[HIGH] - first[HIGH]

@@ -9,9 +9,9 @@ import math
 import zlib
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.noise import Power
 from dronewatch.separation.bursts import CENTRE, HIGH, LEVEL, LOW, START, STOP, Bursts
 from dronewatch.separation.trains import Trains
@@ -56,7 +56,7 @@ def stacked(views: list[View]) -> NDArray[np.uint8]:
     return batch
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def owner_map(
     shape: tuple[int, int], bursts: Bursts, owners: NDArray[np.int64]
 ) -> NDArray[np.int8]:
@@ -89,7 +89,7 @@ def _rhythm(energies: Power) -> NDArray[np.float32]:
     return echoes * (255 / echoes[0]) + 0.49
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _autocorrelation(envelope: Power) -> Power:
     """Summed over the lit rows only, which are usually few."""
     echoes = np.zeros_like(envelope)
@@ -101,7 +101,7 @@ def _autocorrelation(envelope: Power) -> Power:
     return echoes
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _lanes(trains: Trains, rows: int) -> NDArray[np.float32]:
     """For each row: the emitter's low edge, high edge, centre, length and interval, or zeros.
 
@@ -122,7 +122,7 @@ def _lanes(trains: Trains, rows: int) -> NDArray[np.float32]:
     return lanes
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _outline(trains: Trains) -> tuple[float, float, float]:
     """The edges and centre of one transmission, leaving out its brief clicks."""
     longest = 0.0
@@ -139,7 +139,7 @@ def _outline(trains: Trains) -> tuple[float, float, float]:
     return low, high, (lowest_centre + highest_centre) / 2 if narrow else (low + high) / 2
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _resample(
     power: Power,
     pixels: NDArray[np.int8],

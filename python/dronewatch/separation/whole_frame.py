@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.separation.base import Emitters, Separator
 
@@ -16,6 +17,11 @@ class WholeFrameSeparator(Separator):
     def separate(self, frame: Frame) -> Emitters:
         """Of a frame that is wider than the model's, the middle."""
         levels, geometry = frame.levels, self.geometry
+        if levels.shape[1] < geometry.fft:
+            raise DronewatchError(
+                "A model of the paper's recipe takes whole frames, so it cannot listen at a lower"
+                " rate than it was trained at. Train one at this rate."
+            )
         rows, low = geometry.rows, (levels.shape[1] - geometry.fft) // 2
         levels = levels[:, low : low + geometry.fft]
         scaled = (levels - levels.min()) * (255 / max(float(np.ptp(levels)), 1e-6))

@@ -18,15 +18,13 @@ from dronewatch.simulator import Link, load_links
 from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
-from dronewatch.training.starter_air import simulate_clip
+from dronewatch.training.starter_air import WIDEST, simulate_clip
 from dronewatch.training.trainers.base import Pretrained, Settings
 
 STARTER_RATE = 20e6
 RATES = (1e6, 500e6)
 # In multiples of the frames that are asked for: of a family, by its modes; of all ambient traffic.
 FAMILY_FRAMES, AMBIENT_FRAMES = (2, 4), 36
-# Below the starter's rate, a link is left out if it would fill more of the view than this.
-WIDEST = 0.7
 AT_ONCE = 20  # frames in a worker's job
 
 

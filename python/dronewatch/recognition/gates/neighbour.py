@@ -22,10 +22,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
+from dronewatch.core.compiled import compiled
 from dronewatch.core.defaults import ACCEPT
 from dronewatch.recognition.gates.base import Floats, Gate, Prediction
 
@@ -163,7 +163,7 @@ class NeighbourGate(Gate):
         return whitening * steps, centre * steps, stored, steps
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _distances(
     queries: Embeddings, points: Points, counts: Numbers, edges: Numbers, trust: Floats
 ) -> Floats:
@@ -188,7 +188,7 @@ def _distances(
     return distances
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _add_squares(
     lines: Points, start: int, place: Embeddings, weight: np.float32, totals: Embeddings
 ) -> None:
@@ -203,7 +203,7 @@ def _add_squares(
         )
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _mean_of_nearest(squares: Floats, neighbours: int) -> float:
     nearest = np.full(neighbours, 1e30, np.float32)
     for square in squares:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import session_for
 from dronewatch.separation import cells as channel
@@ -56,7 +56,7 @@ def make_scene_set(setting: Setting, seed: int, stock: Stock, detector: bytes) -
         chosen = rng.choice(len(cast), rng.choice(counts), replace=False)
         links = [paint(cast[index], rng, canvas) for index in chosen]
         if setting == "cluttered" and len(links) < 2 and rng.random() < 0.5:
-            links.append(stock.draw(False, rng).emission(rng))
+            links.append(stock.draw(False, rng).emission(rng, canvas.columns))
         scene, families = scene_of(links, setting, rng, canvas, stock)
         found = detect(scene.levels, scene.average, session_for(detector, CPU))
         truth, shares = _senders(found, scene.truth[0], len(links) + len(families))
@@ -94,7 +94,7 @@ def _senders(
     return winners - 1, (held / (np.bincount(truth.ravel() + 1, minlength=count + 1) + 1e-9))[1:]
 
 
-@njit(cache=True)
+@compiled()
 def _votes(
     bursts: Bursts, cells: Cells, truth: NDArray[np.int16], count: int
 ) -> NDArray[np.float64]:

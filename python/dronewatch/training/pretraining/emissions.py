@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import fft, ndimage
 
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.noise import Power
 from dronewatch.simulator.schedule import choose_channels, schedule
 from dronewatch.training.pretraining.designs import (
@@ -173,7 +173,7 @@ def _spectrum(design: BurstDesign, rng: Generator, half: float, canvas: Canvas) 
     return shape[6:-6] if canvas.sampled else np.convolve(shape, HANN_RESPONSE, "valid")
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _stamp(
     power: Power,
     row_centres: NDArray[np.float64],

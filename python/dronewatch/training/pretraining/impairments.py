@@ -5,12 +5,12 @@ import io
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import fft, ndimage
 
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.images import guess_average, levels_from_image
 from dronewatch.frames.noise import Levels, Power
 from dronewatch.training.pretraining.designs import log_uniform, maybe
@@ -95,7 +95,7 @@ def draw_response(rng: Generator, columns: int) -> Response:
     return Response(gains.astype(np.float32), leak.astype(np.float32), (passed[0], passed[-1] + 1))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _mix(
     signal: Power,
     speckled: Power,

@@ -32,14 +32,20 @@ class Stored(NamedTuple):
     edges: NDArray[np.float32]
     is_ambient: bool
 
-    def emission(self, rng: Generator) -> Emission:
-        """At another moment, and perhaps mirrored. A link moves little, to keep its beat."""
+    def emission(self, rng: Generator, seen: int) -> Emission:
+        """At another moment, perhaps mirrored, and in a view of so many columns.
+
+        A link moves little in time, to keep its beat.
+        """
         rows, columns = self.steps.shape
         shift = rng.integers(rows if self.is_ambient else 12)
         steps, edges = np.roll(self.steps, shift, 0), np.roll(self.edges, shift, 0)
         if rng.random() < 0.5:
             steps, edges = steps[:, ::-1], columns - edges[:, ::-1]
-        return Emission(_POWERS.take(steps), edges, 0.0, self.is_ambient)
+        first = int(np.clip(edges[np.ptp(edges, axis=1).argmax()].mean(), 0, columns))
+        first = int(np.clip(first - rng.integers(seen), 0, columns - seen))
+        power = _POWERS.take(steps[:, first : first + seen])
+        return Emission(power, edges - np.float32(first), 0.0, self.is_ambient)
 
 
 def record(is_ambient: bool, seed: int) -> Stored:

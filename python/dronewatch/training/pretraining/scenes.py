@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.frames.noise import Levels, Power, levels_from_power
 from dronewatch.separation.cells import CELL, COARSEST
 from dronewatch.separation.views import NOBODY
@@ -75,7 +75,7 @@ def _multipath(rng: Generator, columns: int) -> Power:
     return (gains / gains.mean()).astype(np.float32)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add(
     signal: Power, speckled: Power, power: Power, gains: Power, response: Power, speckle: float
 ) -> None:
@@ -86,7 +86,7 @@ def _add(
             speckled[row, column] += value * np.float32(speckle)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _claim(
     truth: NDArray[np.int16],
     claims: Power,

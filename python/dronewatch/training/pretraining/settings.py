@@ -7,6 +7,7 @@ from typing import Literal
 from numpy.random import Generator
 
 from dronewatch import simulator
+from dronewatch.frames.geometry import MIN_COLUMNS
 from dronewatch.training.pretraining.designs import (
     AmbientDesign,
     BurstDesign,
@@ -26,6 +27,7 @@ TURNS: tuple[Setting, ...] = (
     *("cluttered", "picture", "cluttered", "narrowband"),
     *("cluttered", "plain", "cluttered"),
 )
+NARROW_RADIOS = 0.15  # of cluttered scenes
 LINKS_IN_A_SCENE: dict[Setting, list[int]] = {
     "narrowband": [0, 1, 1, 1, 1, 2, 2, 2, 3],
     "plain": [0, 1, 2, 2, 3, 3, 4, 5],
@@ -48,7 +50,10 @@ class Stock:
 
 def draw_canvas(setting: Setting, rng: Generator) -> Canvas:
     if setting == "cluttered":
-        return Canvas(GEOMETRY.rows, GEOMETRY.fft, GEOMETRY.average)
+        columns = maybe(
+            rng, NARROW_RADIOS, log_uniform(rng, MIN_COLUMNS, GEOMETRY.fft), GEOMETRY.fft
+        )
+        return Canvas(GEOMETRY.rows, round(columns), GEOMETRY.average)
     if setting == "narrowband":
         return Canvas(int(rng.choice([256, 512, 512, 512])), 128, 1)
     if setting == "picture":
@@ -67,7 +72,7 @@ def draw_design(setting: Setting, rng: Generator, canvas: Canvas) -> MadeUp:
 
 def draw_scene(setting: Setting, rng: Generator, canvas: Canvas, stock: Stock) -> Scene:
     links = [
-        stock.draw(False, rng).emission(rng)
+        stock.draw(False, rng).emission(rng, canvas.columns)
         if setting == "cluttered" and rng.random() < 0.6
         else paint(draw_design(setting, rng, canvas), rng, canvas)
         for _ in range(rng.choice(LINKS_IN_A_SCENE[setting]))
@@ -82,7 +87,7 @@ def scene_of(
     traffic: list[tuple[str, Emission]] = []
     if setting == "cluttered":
         stored = (stock.draw(True, rng) for _ in range(rng.choice([0, 1, 1, 1, 2, 2, 3, 4])))
-        traffic = [(one.family, one.emission(rng)) for one in stored]
+        traffic = [(one.family, one.emission(rng, canvas.columns)) for one in stored]
     elif setting == "picture":
         traffic = [(one.link.family, paint(one, rng, canvas)) for one in _wide_traffic(rng)]
     emissions = [*links, *(emission for _, emission in traffic)]
