@@ -7,6 +7,7 @@ from dronewatch.core.records import Boxes, is_cut
 
 # In pixels.
 SLACK, NEARBY = 2, 8
+FILLED = 0.8  # of a view, whose edges a receiver's filter takes
 
 
 def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
@@ -19,6 +20,11 @@ def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
 def is_sliver(boxes: Boxes, columns: int, span: int) -> bool:
     """The narrow end of something that lies outside the band. What it is cannot be learned."""
     return all(is_cut(box, columns) and box[3] - box[2] < span / 8 for box in boxes)
+
+
+def fills_view(boxes: Boxes, columns: int, span: int) -> bool:
+    """That of a narrower radio. It could be a part of anything wider."""
+    return columns < FILLED * span and any(high - low > FILLED * columns for *_, low, high in boxes)
 
 
 def is_on_only_with(boxes: Boxes, others: Boxes, rows: int) -> bool:

@@ -25,6 +25,7 @@ STARTER_RATE = 20e6
 RATES = (1e6, 500e6)
 # In multiples of the frames that are asked for: of a family, by its modes; of all ambient traffic.
 FAMILY_FRAMES, AMBIENT_FRAMES = (2, 4), 36
+FLIGHTS = 2  # of each, because many are too faint to be heard
 AT_ONCE = 20  # frames in a worker's job
 
 
@@ -44,13 +45,13 @@ def _plan(rate: float, frames: int) -> list[Link | None]:
         for link in load_links().values()
         if rate >= STARTER_RATE or link.bandwidth_hz < WIDEST * rate
     ]
-    planned: list[Link | None] = [None] * (AMBIENT_FRAMES * frames)
+    flights: list[Link] = []
     for family in STARTER_BANDS:
         modes = [link for link in links if link.family == family]
         count = frames * min(max(len(modes), FAMILY_FRAMES[0]), FAMILY_FRAMES[1])
         # In turn, so that every mode is in every fold.
-        planned += itertools.islice(itertools.cycle(modes), max(count, len(modes)))
-    return planned
+        flights += itertools.islice(itertools.cycle(modes), max(count, len(modes)))
+    return [*[None] * (AMBIENT_FRAMES * frames), *flights * FLIGHTS]
 
 
 def _clips(planned: list[Link | None], geometry: Geometry) -> Iterator[Clip]:
