@@ -1,12 +1,13 @@
 import getpass
 import os
+import resource
 import shutil
 import signal
 import socket
 import subprocess
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pmt
@@ -41,6 +42,22 @@ def wait_until(condition):
 @pytest.fixture
 def eventually():
     return wait_until
+
+
+@pytest.fixture
+def full_disk():
+    """Inside it, a write that takes a file past this size is cut short, and the next one fails."""
+
+    @contextmanager
+    def at(size):
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    return at
 
 
 @pytest.fixture

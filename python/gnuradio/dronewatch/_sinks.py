@@ -45,10 +45,13 @@ class OutboxSink(MessageBlock):
 
 
 class json_sink(OutboxSink):
-    """Adds each message to a file as a line of JSON. With no file, it prints them."""
+    """Adds each message to a file as a line of JSON. With no file, it prints them.
 
-    def __init__(self, path: str = "", readable: bool = False) -> None:
-        super().__init__(LineFile(path, readable))
+    With `max_mb`, the file and its older half, PATH.old, stay within that size together.
+    """
+
+    def __init__(self, path: str = "", readable: bool = False, max_mb: float = 0.0) -> None:
+        super().__init__(LineFile(path, readable, max_mb))
 
     def send(self, item: str, live: bool) -> None:
         if live:
