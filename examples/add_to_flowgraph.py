@@ -31,7 +31,7 @@ def main() -> None:
     power = analog.probe_avg_mag_sqrd_c(threshold_db=0, alpha=1e-6)
     graph.connect(radio, power)
 
-    # What you add. Keep each block in a variable: connecting does not keep a Python block alive.
+    # What you add.
     monitor = dronewatch.monitor(SAMP_RATE, CENTER_FREQ)
     alarm = Alarm()
     graph.connect(radio, monitor)

@@ -14,7 +14,7 @@ parameters:
   default: 'False'
   hide: part
 - id: max_mb
-  label: Cap (MB)
+  label: Cap in MB
   dtype: real
   default: '0'
   hide: part
@@ -33,12 +33,12 @@ templates:
 documentation: |-
   Writes each message as one line of JSON.
 
-  in: detections, events or status. Use one sink for each, because a sink ends with the first sender that ends. A slow reader holds a recording back. With a radio, the latest 1000 lines wait and older ones are dropped.
+  in: detections, events or status, or several of them. A slow reader holds a recording back. With a radio, the latest 1000 lines wait and older ones are dropped.
 
   File: added to, never overwritten, and made again if it is moved away. Empty means standard output.
 
   Readable: short lines for people instead of JSON.
 
-  Cap (MB): at half this size the file becomes FILE.old, in the place of the last one. 0 keeps everything.
+  Cap in MB: at half this size the file becomes FILE.old, in the place of the last one. 0 keeps everything.
 
 file_format: 1

@@ -23,6 +23,11 @@ parameters:
   dtype: file_open
   default: ''
   hide: part
+- id: client_id
+  label: Client ID
+  dtype: string
+  default: ''
+  hide: part
 
 inputs:
 - id: in
@@ -33,12 +38,12 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.mqtt_sink(${url}, ${password_file}, ${ca_file}, ${cert_file})
+  make: dronewatch.mqtt_sink(${url}, ${password_file}, ${ca_file}, ${cert_file}, ${client_id})
 
 documentation: |-
-  Publishes each message as JSON, at least once. While the broker is away it keeps the latest 1000, and connects again by itself. Needs paho-mqtt.
+  Publishes each message as JSON, at least once. While the broker is away it keeps the latest 1000, and connects again by itself. Needs paho-mqtt. It keeps online or offline in TOPIC/ID/availability, and given status, the sensor's state in TOPIC/ID/state.
 
-  in: events, detections or status. Use one sink for each.
+  in: events, detections or status, or several of them.
 
   URL: mqtts://USER@HOST:PORT/TOPIC, or mqtt:// for no encryption. Only the host is required. In the topic, {label} stands for an event's class.
 
@@ -47,5 +52,7 @@ documentation: |-
   CA File: the authority to trust instead of the system's, in PEM form. The server's certificate and name are always checked.
 
   Client Certificate: one PEM file with a certificate and its unencrypted key, if the server asks for one.
+
+  Client ID: the sink's name at the broker, and the ID in its topics. If empty, one is made from this computer and the URL.
 
 file_format: 1

@@ -22,6 +22,7 @@ from dronewatch.outputs import outbox
 
 LOOPBACK = "127.0.0.1"
 PATIENCE = 60
+ABOUT_SENSOR = "/availability", "/state"
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +78,14 @@ def event():
             "frames": 3,
             "live": live,
         }
+
+    return make
+
+
+@pytest.fixture
+def status():
+    def make(state="listening"):
+        return {"state": state, "time": 1.8e9, "source": "roof", "live": True, "drops": 0}
 
     return make
 
@@ -145,6 +154,7 @@ def certificates(tmp_path_factory):
         "ca": authority.cert_pem,
         "other_ca": trustme.CA().cert_pem,
         "server": authority.issue_cert(LOOPBACK).private_key_and_cert_chain_pem,
+        "takserver": authority.issue_cert("takserver").private_key_and_cert_chain_pem,
         "client": authority.issue_cert("sensor.example").private_key_and_cert_chain_pem,
     }
     for name, content in contents.items():
@@ -183,6 +193,7 @@ class Mosquitto:
         self._line[-1].write_text(
             f"user {getpass.getuser()}\npassword_file {users}\nset_tcp_nodelay true\n"
             f"persistence true\npersistence_location {folder}/\nmax_queued_messages 0\n"
+            "max_packet_size 5000\n"
             f"listener {self.tls_port} {LOOPBACK}\n{tls}\n"
             f"listener {self.mutual_port} {LOOPBACK}\n{tls}\nrequire_certificate true\n"
             f"listener {self.port} {LOOPBACK}\n"
@@ -200,16 +211,26 @@ class Mosquitto:
         self.process.wait()
 
     def collect(self, count):
-        """At least so many topics and payloads."""
+        """At least so many topics and payloads, besides those about the sensor."""
+        return self._read(count, "collector", lambda one: not one.topic.endswith(ABOUT_SENSOR))
+
+    def retained(self):
+        """What a new subscriber is told."""
+        return dict(self._read(0, "", lambda one: one.retain))
+
+    def _read(self, count, session, wanted):
         messages, subscribed = [], []
-        client = paho.Client(paho.CallbackAPIVersion.VERSION2, "collector", clean_session=False)
-        client.on_message = lambda _, __, one: messages.append((one.topic, one.payload))
+        client = paho.Client(paho.CallbackAPIVersion.VERSION2, session, clean_session=not session)
+        client.on_message = lambda _, __, one: (
+            wanted(one) and messages.append((one.topic, one.payload))
+        )
         client.on_subscribe = lambda *_: subscribed.append(True)
         client.username_pw_set("me", self.password)
         client.connect(LOOPBACK, self.port)
         client.subscribe("#", qos=1)
+        client.subscribe("last")  # which is answered after what the first has retained
         deadline = time.monotonic() + PATIENCE
-        while not subscribed or len(messages) < count or client.want_write():
+        while len(subscribed) < 2 or len(messages) < count or client.want_write():
             assert time.monotonic() < deadline, messages
             client.loop(0.05)
         client.disconnect()

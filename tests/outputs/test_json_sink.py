@@ -47,7 +47,7 @@ def test_a_stalled_pipe_holds_a_recording_back(pipe, feed, event):
 def test_an_interrupt_ends_a_stalled_sink_with_whole_lines(pipe, feed, event, eventually):
     sink, reader = pipe
     graph = feed(sink)
-    graph.send(*map(event, range(500)))
+    graph.send(*(event(id, "gone") for id in range(500)))
     eventually(lambda: sink.empty_p(pmt.intern("in")))
     graph.interrupt()
     text = os.read(reader.fileno(), 1 << 20)
@@ -58,7 +58,7 @@ def test_an_interrupt_ends_a_stalled_sink_with_whole_lines(pipe, feed, event, ev
 def test_live_lines_are_written_by_the_end_also_after_a_restart(feed, event, tmp_path):
     graph = feed(dronewatch.json_sink(str(tmp_path / "out")))
     graph.restart()
-    graph.send(*(events := [event(id, label="ü\n") for id in range(50)]))
+    graph.send(*(events := [event(id, "gone", "ü\n") for id in range(50)]))
     graph.end()
     assert list(map(json.loads, (tmp_path / "out").read_text().splitlines())) == events
 
@@ -84,3 +84,18 @@ def test_only_a_terminal_has_its_line_erased(feed, event, tmp_path):
     assert (tmp_path / "out").read_text().startswith("2027")
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_stop_leaves_nothing_standing_and_a_restart_takes_it_up(feed, event, status, tmp_path):
+    graph = feed(dronewatch.json_sink(str(tmp_path / "out")))
+    graph.send(status("jammed"), event(1), event(2), event(3), event(3, "gone"))
+    graph.restart()
+    graph.send(status("stopped"), event(1, "gone"), event(2, "updated"), event(2, "updated"))
+    graph.end()
+    lines = map(json.loads, (tmp_path / "out").read_text().splitlines())
+    told = [one.get("state") or f"{one['id']} {one['event']}" for one in lines]
+    assert told == [
+        *("jammed", "1 appeared", "2 appeared", "3 appeared", "3 gone"),
+        *("1 gone", "2 gone", "stopped"),
+        *("2 appeared", "2 updated", "2 gone"),
+    ]

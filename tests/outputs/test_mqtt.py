@@ -1,32 +1,40 @@
 import json
 import signal
+import socket
 import sys
+import threading
 from urllib.parse import unquote
 
 import pmt
 import pytest
 from gnuradio import dronewatch
+from gnuradio.dronewatch._sinks import OutboxSink
 
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs import mqtt
+from dronewatch.outputs.outbox import Refused
+
+
+def login(broker, topic=""):
+    return f"mqtt://me@127.0.0.1:{broker.port}/{topic}", str(broker.password_file)
 
 
 def plain_sink(broker, topic=""):
-    return dronewatch.mqtt_sink(
-        f"mqtt://me@127.0.0.1:{broker.port}/{topic}", str(broker.password_file)
-    )
+    return dronewatch.mqtt_sink(*login(broker, topic))
 
 
 def ids(messages):
     return [json.loads(payload)["id"] for _, payload in messages]
 
 
-def test_every_kind_of_message_arrives_over_tls(broker, certificates, feed, event, monkeypatch):
+def test_every_kind_of_message_arrives_over_tls(
+    broker, certificates, feed, event, status, monkeypatch
+):
     monkeypatch.setenv("DRONEWATCH_MQTT_PASSWORD", broker.password)
     url = f"mqtts://me@127.0.0.1:{broker.mutual_port}/site/roof"
     graph = feed(dronewatch.mqtt_sink(url, "", certificates.ca, certificates.client))
     frame = {"live": False, "detections": [{"label": None, "boxes": [[1, 2, 3, 4]]}]}
-    graph.send(*(records := [event(), {"live": True, "drops": 0}, frame]))
+    graph.send(*(records := [event(), status(), frame]))
     got = [(topic, json.loads(payload)) for topic, payload in broker.collect(3)]
     assert got == [("site/roof", one) for one in records]
 
@@ -65,6 +73,69 @@ def test_a_frozen_broker_holds_nothing_up(broker, feed, event, eventually, caplo
     eventually(lambda: 1100 in ids(broker.collect(1)))
 
 
+def test_the_sensors_own_topics_are_retained_and_apart(broker, feed, event, status):
+    graph = feed(OutboxSink(mqtt.Broker(*login(broker, "roof/{label}"), client_id="a/b")))
+    graph.send(status(), status("jammed"), event())
+    (appeared,) = broker.collect(1)
+    told = broker.retained()
+    assert told.pop("roof/sensor/a%2Fb/availability") == b"online"
+    assert json.loads(told.pop("roof/sensor/a%2Fb/state")).items() < status("jammed").items()
+    assert (appeared[0], told) == ("roof/elrs", {})
+
+    graph.end()
+    assert "gone" in [json.loads(payload)["event"] for _, payload in broker.collect(1)]
+    told = broker.retained()
+    assert told["roof/sensor/a%2Fb/availability"] == b"offline"
+    assert json.loads(told["roof/sensor/a%2Fb/state"])["state"] == "stopped"
+
+
+def test_a_lost_sensor_is_offline_until_it_is_back(broker, status, eventually):
+    output = mqtt.Broker(*login(broker), client_id="roof")
+    output.send([state := output.encode_state(status())])
+    output._client.publish(state.topic, "", retain=True)  # as a broker's restart can lose it
+    output._client.socket().shutdown(socket.SHUT_RDWR)
+    eventually(lambda: broker.retained() == {"dronewatch/roof/availability": b"offline"})
+    output.close()
+    output.send([])
+    assert broker.retained() == {
+        "dronewatch/roof/availability": b"online",
+        "dronewatch/roof/state": state.payload.encode(),
+    }
+    output.close()
+
+
+def test_each_sink_has_an_id_of_its_own_and_the_same_after_a_restart(broker):
+    def run():
+        outputs = [mqtt.Broker(*login(broker)) for _ in range(2)]
+        for one in outputs * 2:  # the first would have been thrown off by the second
+            one.send([])
+        for one in outputs:
+            one.close()
+        return set(broker.retained())
+
+    topics = run()
+    assert len(topics) == 2 and run() == topics
+    assert all(len(name := one.split("/")[1]) <= 23 and name.isalnum() for one in topics)
+
+
+def test_a_refused_id_is_named():
+    def refuse():
+        with server.accept()[0] as client:
+            client.recv(1000)
+            client.sendall(bytes([0x20, 2, 0, 2]))
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=refuse, daemon=True).start()
+        with pytest.raises(Refused, match="--mqtt-client-id"):
+            mqtt.Broker(f"mqtt://127.0.0.1:{server.getsockname()[1]}").send([])
+
+
+def test_a_message_over_the_brokers_limit_holds_up_no_other(broker, feed, event, caplog):
+    feed(plain_sink(broker)).send(event(1, label="x" * 6000), event(2))
+    assert ids(broker.collect(1)) == [2]
+    assert "keeps hanging up" in caplog.text
+
+
 def test_a_wrong_password_is_reported_and_not_shown(broker, feed, eventually, caplog):
     broker.password_file.write_text("mistaken")
     feed(sink := plain_sink(broker))
@@ -97,6 +168,7 @@ def test_bad_certificates_are_reported(broker, certificates, feed, eventually, c
         (["mqtt://127.0.0.1", "", __file__], "Use mqtts://"),
         (["mqtts://127.0.0.1", "", __file__], "Cannot load the CA file"),
         (["mqtts://127.0.0.1", "", "", __file__], "unencrypted key"),
+        (["mqtt://127.0.0.1", "", "", "", "a\0"], "not plain text"),
     ],
 )
 def test_bad_settings_are_refused_at_once(arguments, advice):

@@ -1,4 +1,5 @@
 import threading
+from types import SimpleNamespace
 
 from dronewatch.outputs import outbox
 from dronewatch.outputs.outbox import Outbox, Refused
@@ -76,3 +77,19 @@ def test_a_refusal_is_a_failure_only_at_the_start(caplog):
         box.close(60)
         assert (receiver.got, failures) == ([1], expected)
     assert caplog.text.count("No entry.") == 1
+
+
+def test_a_patient_close_waits_for_a_slow_receiver_while_it_takes_some(monkeypatch):
+    receiver = Receiver()
+    receiver.awake.clear()
+    monkeypatch.setattr(outbox, "BATCH", 1)
+    box, _ = deliver(receiver, range(40))
+
+    def clock():
+        """Each message takes ten seconds, once the outbox has begun to close."""
+        receiver.awake.set()
+        return 10.0 * len(receiver.got)
+
+    monkeypatch.setattr(outbox, "time", SimpleNamespace(monotonic=clock))
+    box.close(100, patient=True)
+    assert receiver.got == list(range(40))

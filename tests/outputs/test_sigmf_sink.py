@@ -137,3 +137,27 @@ def test_what_cannot_be_annotated_is_refused(tmp_path):
         annotate([first], tmp_path).add(record(second, 0))
     with pytest.raises(DronewatchError, match="name a folder"):
         annotate([first, second], tmp_path / "one.sigmf-meta")
+
+
+@pytest.mark.parametrize("kind", ["cs16", "wav"])
+@pytest.mark.parametrize("room", [1, 100, 300])
+def test_a_full_disk_leaves_whole_annotations(tmp_path, full_disk, kind, room):
+    source, meta = make_input(kind, tmp_path), tmp_path / "out" / "in.sigmf-meta"
+    annotations = annotate([source], meta.parent)
+    annotations.add(record(source, 0))
+    before = meta.read_bytes()
+    with pytest.raises(DronewatchError, match="so far are whole"), full_disk(len(before) + room):
+        annotations.add(record(source, 1))
+    assert meta.read_bytes() == before
+    annotations.add(record(source, 3))
+    assert len(load(meta).get_annotations()) == 4
+
+
+@pytest.mark.parametrize("kind", ["cs16", "wav"])
+def test_a_disk_that_is_full_at_the_start_shifts_no_samples(tmp_path, full_disk, kind):
+    annotations = annotate([source := make_input(kind, tmp_path)], tmp_path / "out")
+    for number, size in enumerate([10, 600]):
+        with pytest.raises(DronewatchError, match="Cannot write"), full_disk(size):
+            annotations.add(record(source, number))
+    annotations.add(record(source, 3))
+    assert np.allclose(load(tmp_path / "out" / "in.sigmf-meta").read_samples(), SAMPLES)

@@ -24,8 +24,9 @@ def test_watch_feeds_every_output(command, short_recording, broker, certificates
     )
     assert {one["event"] for one in events} == {"appeared", "gone"}
     assert [json.loads(payload) for _, payload in broker.collect(len(events))] == events
-    for _ in events:
-        assert float(ElementTree.fromstring(udp.read()).find("point").get("lat")) == -33.9
+    markers = (ElementTree.fromstring(one) for one in iter(udp.read, None))
+    alarms = (one for one in markers if one.get("type") == "b-d")
+    assert [float(next(alarms).find("point").get("lat")) for _ in events] == [-33.9] * len(events)
 
     records = list(map(json.loads, (tmp_path / "frames").read_text().splitlines()))
     annotated = sigmf.fromfile(str(tmp_path / "seen" / short_recording.name))

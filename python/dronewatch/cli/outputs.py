@@ -34,10 +34,15 @@ OUTPUTS = {
         ),
         Setting("mqtt_ca", *CA),
         Setting("mqtt_cert", *CERT),
+        Setting(
+            "mqtt_client_id", "NAME", "The sensor's name at the broker, and in its own topics."
+        ),
     ],
     "dronewatch.outputs.tak:open_tak": [
         Setting(
-            "tak", "URL", "Send events as Cursor-on-Target to udp://, tcp:// or tls://HOST:PORT."
+            "tak",
+            "URL",
+            "Send events as Cursor-on-Target to udp://, tcp://, tls:// or atak://HOST.",
         ),
         Setting(
             "position",
@@ -47,6 +52,9 @@ OUTPUTS = {
         ),
         Setting("tak_ca", *CA),
         Setting("tak_cert", *CERT),
+        Setting("tak_server_name", "NAME", "The name in the server's certificate, if not HOST."),
+        Setting("tak_ttl", "HOPS", "How far multicast goes. The default is 64."),
+        Setting("tak_interface", "NAME", "The network interface for multicast, or its address."),
     ],
 }
 

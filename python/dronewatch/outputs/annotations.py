@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Sequence
+from io import FileIO
 from pathlib import Path
 
 from dronewatch.core.records import FrameRecord, as_text
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.appending import append_whole
 from dronewatch.outputs.viewable import ViewableSamples
 from dronewatch.recordings import Recording
 from dronewatch.recordings.sigmf_reader import DATA, META
@@ -33,6 +35,7 @@ class Annotations:
                     f"{path} exists, and annotations replace nothing. Name another place for them."
                 )
         paths[0].parent.mkdir(parents=True, exist_ok=True)
+        self._out = out
         self._files = {
             source: AnnotatedFile(recording, path)
             for (source, recording), path in zip(by_source.items(), paths, strict=True)
@@ -49,7 +52,13 @@ class Annotations:
                 f"Frames come from {source}, which is not a recording to annotate."
                 " Name the recordings as their source does."
             )
-        self._files[source].add(record)
+        try:
+            self._files[source].add(record)
+        except OSError as error:
+            raise DronewatchError(
+                f"Cannot write the annotations in {self._out}: {error.strerror}. Those so far are"
+                " whole. Mend that, or write somewhere else."
+            ) from error
 
 
 class AnnotatedFile:
@@ -76,23 +85,31 @@ class AnnotatedFile:
             self._comma = ","
 
     def _begin(self) -> ViewableSamples:
-        recording = self._recording
-        samples = ViewableSamples(recording, self._path.with_suffix(DATA))
-        write_metadata(
-            self._path,
-            samples.datatype,
-            recording.rate,
-            recording.captures,
-            [],
-            description=f"The bursts that dronewatch found in {as_text(recording.source)}",
-        )
+        recording, data = self._recording, self._path.with_suffix(DATA)
+        samples = ViewableSamples(recording, data)
+        try:
+            write_metadata(
+                self._path,
+                samples.datatype,
+                recording.rate,
+                recording.captures,
+                [],
+                description=f"The bursts that dronewatch found in {as_text(recording.source)}",
+            )
+        except OSError:
+            data.unlink()
+            raise
         self._ending_at = self._path.read_bytes().rindex(b"]")  # the annotations come last
         return samples
 
     def _append(self, text: str) -> None:
-        with self._path.open("r+b") as file:
+        data = text.encode() + ENDING
+        with FileIO(self._path, "r+") as file:
+            # Blanks take the room first, so a full disk never finds the ending overwritten.
+            append_whole(file, b" " * (self._ending_at + len(data) - file.seek(0, os.SEEK_END)))
             file.seek(self._ending_at)
-            self._ending_at += file.write(text.encode() + ENDING) - len(ENDING)
+            append_whole(file, data)
+        self._ending_at += len(text.encode())
 
 
 def _metadata_paths(sources: list[str], out: Path) -> list[Path]:

@@ -6,9 +6,9 @@ from io import FileIO
 from select import select
 
 
-def append_whole(file: FileIO, data: bytes | memoryview) -> None:
+def append_whole(file: FileIO, data: bytes) -> None:
     """All of it or, in a regular file, none."""
-    unwritten = whole = memoryview(data).cast("B")
+    unwritten = whole = memoryview(data)
     try:
         while unwritten := unwritten[file.write(unwritten) or 0 :]:
             select([], [file], [])  # another process may have made the pipe non-blocking

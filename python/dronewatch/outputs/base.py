@@ -19,11 +19,16 @@ class Output(ABC):
         """What `send` gets for a message: by default, its line of JSON."""
         return json_line(message)
 
+    def encode_state(self, status: Json) -> Any:
+        """What `send` gets for a status whose `state` is new: by default, nothing."""
+        return None
+
     @abstractmethod
     def send(self, batch: list[Any]) -> None:
         """May block. An empty batch is the chance to connect, or to keep a connection alive.
 
-        After an `OSError` or `Refused`, the output is closed and gets the batch again.
+        After an `OSError` or `Refused`, the output is closed and gets the batch again, less what
+        it has deleted from it.
         """
 
     def close(self) -> None:  # noqa: B027

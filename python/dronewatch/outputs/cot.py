@@ -1,4 +1,4 @@
-"""Events as Cursor-on-Target, the XML that TAK reads."""
+"""Events and the sensor's state as Cursor-on-Target, the XML that TAK reads."""
 
 import math
 import uuid
@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from dronewatch.core.records import Event
+from dronewatch.core.records import Event, Json
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.standing import STOPPED
 
 # A sensor's detection at configured coordinates. An aircraft's type would claim to locate it.
 TYPE, HOW = "b-d", "m-c"
+SENSOR_TYPE = "a-f-G-E-S"  # friendly, on the ground, equipment, sensor
 NOT_KNOWN = 9999999.0
 STALE_AFTER = timedelta(seconds=60)
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
@@ -40,24 +42,40 @@ class Position:
 
 
 class Markers:
-    """One marker for each event, at the sensor."""
+    """One marker for each event, at the sensor, and one for the sensor itself."""
 
     def __init__(self, sensor: Position) -> None:
         self._sensor = sensor
         self._run = uuid.uuid4()  # because the ids of events start again with every run
 
     def xml(self, event: Event) -> bytes:
+        label = event.label or "unknown"
+        remarks = (
+            f"Radio link {label} {event.event}: {event.freq_low_hz / 1e6:.3f} to"
+            f" {event.freq_high_hz / 1e6:.3f} MHz, SNR {event.snr_db:.0f} dB, {_air(event.live)}."
+            " The point is the sensor's position, not the transmitter's."
+        )
+        return self._marker(event.id, TYPE, f"{label} #{event.id}", remarks, event.event == "gone")
+
+    def sensor_xml(self, status: Json) -> bytes:
+        state = str(status["state"]).replace("_", " ")
+        remarks = f"The drone sensor's state: {state}, {_air(bool(status.get('live')))}."
+        return self._marker(
+            "sensor", SENSOR_TYPE, f"dronewatch: {state}", remarks, state == STOPPED
+        )
+
+    def _marker(self, id: int | str, type: str, callsign: str, remarks: str, over: bool) -> bytes:
         # Not the event's time: a recording's may be long past, or count from its start.
         now = datetime.now(timezone.utc)
         marker = Element(
             "event",
             version="2.0",
-            uid=f"dronewatch-{self._run}-{event.id}",
-            type=TYPE,
+            uid=f"dronewatch-{self._run}-{id}",
+            type=type,
             how=HOW,
             time=_stamp(now),
             start=_stamp(now),
-            stale=_stamp(now if event.event == "gone" else now + STALE_AFTER),
+            stale=_stamp(now if over else now + STALE_AFTER),
         )
         SubElement(
             marker,
@@ -68,15 +86,14 @@ class Markers:
             ce=str(NOT_KNOWN),
             le=str(NOT_KNOWN),
         )
-        detail, label = SubElement(marker, "detail"), event.label or "unknown"
-        SubElement(detail, "contact", callsign=_printable(f"{label} #{event.id}"))
-        SubElement(detail, "remarks").text = _printable(
-            f"Radio link {label} {event.event}: {event.freq_low_hz / 1e6:.3f} to"
-            f" {event.freq_high_hz / 1e6:.3f} MHz, SNR {event.snr_db:.0f} dB,"
-            f" {'live' if event.live else 'from a recording or a pipe'}."
-            " The point is the sensor's position, not the transmitter's."
-        )
+        detail = SubElement(marker, "detail")
+        SubElement(detail, "contact", callsign=_printable(callsign))
+        SubElement(detail, "remarks").text = _printable(remarks)
         return DECLARATION + tostring(marker, encoding="unicode").encode()
+
+
+def _air(live: bool) -> str:
+    return "live" if live else "from a recording or a pipe"
 
 
 def _stamp(time: datetime) -> str:

@@ -11,6 +11,7 @@ from dronewatch.outputs.outbox import Refused
 
 TIMEOUT = 10.0  # seconds of silence after which a connection counts as lost
 TLS_SCHEMES = ("mqtts", "tls")
+WRONG_NAME = 62, 64  # OpenSSL's codes for a certificate of another host name, or IP address
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,16 @@ class Endpoint:
         return f"{self.scheme}://{host}:{self.port}"
 
     @contextmanager
-    def telling_refusals(self) -> Iterator[None]:
+    def telling_refusals(self, for_wrong_name: str) -> Iterator[None]:
         """Tell a certificate that one side rejects from a network that is down."""
         try:
             yield
         except ssl.SSLCertVerificationError as error:
             reason = error.verify_message.rstrip(".")
+            is_name = error.verify_code in WRONG_NAME
+            remedy = for_wrong_name if is_name else "Give the CA file that signed it."
             raise Refused(
-                f"The certificate of {self.name} is not trusted: {reason}."
-                " Give the CA file that signed it, and use the host name that it was made for."
+                f"The certificate of {self.name} is not trusted: {reason}. {remedy}"
             ) from error
         except ssl.SSLError as error:
             if "ALERT" not in (getattr(error, "reason", None) or ""):
@@ -81,6 +83,7 @@ def _tls_context(ca_file: str, cert_file: str) -> ssl.SSLContext:
     except OSError as error:
         raise DronewatchError(
             f"Cannot load the CA file {ca_file}: {error.strerror}. Name a certificate in PEM form."
+            " From a .p12 file: openssl pkcs12 -legacy -nokeys -in FILE.p12 -out ca.pem"
         ) from error
     try:
         if cert_file:
@@ -89,5 +92,6 @@ def _tls_context(ca_file: str, cert_file: str) -> ssl.SSLContext:
         raise DronewatchError(
             f"Cannot load the client certificate {cert_file}: {error.strerror}."
             " Name one PEM file that holds the certificate and its unencrypted key."
+            " From a .p12 file: openssl pkcs12 -legacy -noenc -in FILE.p12 -out sensor.pem"
         ) from error
     return context

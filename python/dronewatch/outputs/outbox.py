@@ -56,13 +56,16 @@ class Outbox:
             self._drop_excess()
             self._changed.notify_all()
 
-    def close(self, seconds: float) -> None:
-        """Deliver what can be delivered in that time."""
-        deadline = time.monotonic() + seconds
+    def close(self, seconds: float, patient: bool = False) -> None:
+        """Deliver what can be delivered in that time. If patient, each delivery renews it."""
         with self._changed:
             if not self._open:
                 return
-            self._changed.wait_for(lambda: self._tried and not self._held, seconds)
+            deadline, held = time.monotonic() + seconds, self._held
+            while (self._held or not self._tried) and time.monotonic() < deadline:
+                self._changed.wait(deadline - time.monotonic())
+                if patient and self._held < held:
+                    deadline, held = time.monotonic() + seconds, self._held
             self._open = False
             self._changed.notify_all()
             self._changed.wait_for(lambda: not self._running, deadline - time.monotonic())

@@ -4,6 +4,7 @@ import logging
 import re
 import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,9 @@ class Snapshots:
             self._make_room(samples.nbytes + METADATA_BYTES)
             self._write(stem, samples, event)
         except OSError as error:
-            stem.with_suffix(".sigmf-data").unlink(missing_ok=True)
+            with suppress(OSError):
+                for part in self._folder.glob(f"*{stem.name}.*"):
+                    part.unlink()
             log.warning("No snapshot in %s: %s. Check the disk.", self._folder, error.strerror)
 
     def _write(self, stem: Path, samples: np.ndarray, event: Event) -> None:

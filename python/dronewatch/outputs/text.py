@@ -24,9 +24,11 @@ def readable_line(record: Json) -> str:
 
 def _status(status: Json) -> str:
     version = f", model {status['model_version']}" if status["model_version"] else ""
+    state = status.get("state", "listening")
+    fault = "" if state == "listening" else f"{state.replace('_', ' ')}: "
     return (
-        f"{status['rate_hz'] / 1e6:.1f} MS/s, load {status['load']:.0%}, {status['frames']} frames,"
-        f" {status['drops']} dropped, {status['overflows']} overflows,"
+        f"{fault}{status['rate_hz'] / 1e6:.1f} MS/s, load {status['load']:.0%},"
+        f" {status['frames']} frames, {status['drops']} dropped, {status['overflows']} overflows,"
         f" {status['clipping']:.1%} clipped{version}"
     )
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from io import FileIO
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from dronewatch.outputs.appending import append_whole
 from dronewatch.recordings import Recording
 from dronewatch.recordings.sample_types import SIGMF_TYPES
 from dronewatch.recordings.stored import StoredSamples
@@ -29,8 +31,12 @@ class ViewableSamples:
 
     def reach(self, sample: int) -> None:
         while self._count < sample and (chunk := next(self._uncopied, None)) is not None:
-            with self._path.open("ab") as file:
-                file.write(chunk.astype("<c8", copy=False).data)
+            try:
+                with FileIO(self._path, "a") as file:
+                    append_whole(file, chunk.astype("<c8", copy=False).tobytes())
+            except OSError:
+                self._uncopied = chain([chunk], self._uncopied)  # or the rest would be shifted
+                raise
             self._count += len(chunk)
 
 

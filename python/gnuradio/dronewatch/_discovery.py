@@ -39,10 +39,9 @@ class discovery(MessageBlock):
         self._learner: Learner | None = None
         self._unsaved: list[Unknown] = []
 
-    def start(self) -> bool:
-        # After unlock() or a restart, the last learner has been cancelled.
-        self._learner = None
-        return super().start()
+    def on_start(self) -> None:
+        if self._learner:  # it was cancelled at lock() or stop(), perhaps with work left
+            self._start_learner()
 
     def receive(self, message: Any) -> None:
         with self.reading(message):
@@ -56,14 +55,16 @@ class discovery(MessageBlock):
         if self._learner:
             self._learner.finish()
 
-    def stop(self) -> bool:
+    def on_stop(self) -> None:
         if self._learner:
             self._learner.cancel()
-        return True
 
     def _save(self) -> None:
         unknowns, self._unsaved = self._unsaved, []
         self._site.add(unknowns)
         if self._learner is None:
-            self._learner = Learner(self._site, *self._settings, self.fail)
-            self._learner.start()
+            self._start_learner()
+
+    def _start_learner(self) -> None:
+        self._learner = Learner(self._site, *self._settings, self.fail)
+        self._learner.start()
