@@ -21,6 +21,10 @@ def test_it_says_its_version(command):
     )
 
 
+def test_an_error_cannot_command_the_terminal(command, tmp_path):
+    assert "a\\x1b[2J" in command.refuses("models", tmp_path / "a\x1b[2J")
+
+
 @pytest.mark.parametrize("module", [evaluate, learn, train])
 def test_the_librarys_keywords_are_the_commands_options(module):
     name = module.__name__.rpartition(".")[2]

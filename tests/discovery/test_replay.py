@@ -7,8 +7,10 @@ import pytest
 from dronewatch.core.defaults import Budget
 from dronewatch.discovery import replay
 from dronewatch.recognition import editing
+from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.separation.views import deflate
+from dronewatch.site.discoveries import Discovery
 from dronewatch.training.trainers.base import Candidate
 from dronewatch.training.trainers.default import DefaultTrainer
 
@@ -66,10 +68,22 @@ def test_a_candidate_wins_only_on_its_merits(learned, frames, factor, reason):
     """The new class starts too narrow to accept anything."""
     model = replace(learned.model(), gate=scaled(learned.model().gate, 0.01))
     others = (analyse(frame, model).unknowns for frame in frames(4, "generic_triplet_hopper:snr=3"))
-    strangers = [deflate(one.view) for found in others for one in found] * (factor > 100)
+    strangers = [replay.Stranger(deflate(one.view), np.nan) for found in others for one in found]
+    strangers *= factor > 100
     better, said = replay.attempt(Untrained(factor), model, [NEW], strangers, Budget())
     assert re.search(reason, said), said
     assert (better is not None) == (factor == 100)
+
+
+def test_a_lookalike_from_another_band_is_no_rival(starter):
+    """A discovery at 5.8 GHz has the very examples of a class that exists only at 2.4."""
+    link, views = LinkClass(label="new-1", kind="unreviewed", ids=["new-1"]), starter.memory[1]
+    model = editing.added(starter, link, starter.gate.examples_of(1), views)
+    model = replace(model, memory=[[]] * NEW + [views[:16]])
+    heard = [{"freq_hz": 5.8e9, "freq_low_hz": 5.79e9, "freq_high_hz": 5.81e9}]
+    for records, right in ({}, "0"), ({"new-1": Discovery("new-1", 1, heard, [])}, "[34]"):
+        said = replay.attempt(Untrained(1), model, [NEW], [], Budget(), records)[1]
+        assert re.search(f"new {right} to {right} of 4", said), said
 
 
 @pytest.mark.slow

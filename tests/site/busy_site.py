@@ -45,7 +45,7 @@ def check(folder, confirmed):
         f"pooled {one['source']}" for one in pooled
     }
     assert held >= set(confirmed)
-    assert site._db.value("PRAGMA integrity_check") == "ok"
+    assert site._db.rows(tuple[str], "PRAGMA integrity_check") == [("ok",)]
 
 
 def fill(filler):

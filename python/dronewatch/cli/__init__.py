@@ -1,6 +1,7 @@
 """The `dronewatch` command. Commands import what they need when they run, to keep help quick."""
 
 import logging
+import re
 import sys
 from typing import Annotated
 
@@ -73,4 +74,11 @@ def main() -> None:
     try:
         app(prog_name="dronewatch")
     except (DronewatchError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {_harmless(str(error))}")
+    except MemoryError:
+        sys.exit("Error: Out of memory. Give a smaller input or frame, or free some memory.")
+
+
+def _harmless(message: str) -> str:
+    """A file's name, or its content, must not command the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda one: repr(one[0])[1:-1], message)

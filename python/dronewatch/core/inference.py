@@ -2,7 +2,9 @@
 
 import functools
 import os
-from typing import TypeAlias
+from collections.abc import Iterable
+
+import numpy as np
 
 from dronewatch.errors import DronewatchError
 
@@ -16,16 +18,36 @@ finally:
     if _was_unset:
         del os.environ[_SWITCH]
 
-Session: TypeAlias = onnxruntime.InferenceSession
+LARGEST = 1e12  # of a sound model's numbers
+# What makes onnxruntime open a file: a provider's compiled graph, or a tensor's `location`. That
+# key follows its length, whose last byte is one of these however protobuf spells it.
+OPENS_A_FILE = b"EPContext", b"\x08location", b"\x00location"
 
 
-@functools.lru_cache(maxsize=4)  # most of a site's versions have the same networks
+class Session(onnxruntime.InferenceSession):
+    def run(self, names: list[str] | None, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+        try:
+            outputs = super().run(names, inputs)
+            if not _in_range(outputs) and _in_range(inputs.values()):
+                raise ValueError("it gave NaN, or a number that is out of range")
+        except Exception as error:  # onnxruntime's have no base of their own
+            raise DronewatchError(
+                f"A network of the model failed: {' '.join(str(error).split()).rstrip('.')}."
+                " Restore the model from a copy, or train it again."
+            ) from error
+        return outputs
+
+
+@functools.lru_cache(maxsize=6)  # most of a site's versions have the same networks
 def session_for(network: bytes, provider: str) -> Session:
     """One thread, because the flowgraph's other blocks need the other cores."""
+    if any(mark in network for mark in OPENS_A_FILE):
+        raise ValueError("it refers to another file, and a network must hold all of its data")
     onnxruntime.disable_telemetry_events()  # in case the host program imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # its errors are raised as well
+    options.add_session_config_entry("session.load_model_format", "ONNX")
     name = provider_named(provider)
     session = Session(network, options, providers=[name])
     session.disable_fallback()
@@ -43,6 +65,10 @@ def provider_named(provider: str) -> str:
             " those, or install a build that has it, such as onnxruntime-gpu."
         )
     return name
+
+
+def _in_range(arrays: Iterable[np.ndarray]) -> bool:
+    return all(np.abs(one).max(initial=0) < LARGEST for one in arrays)
 
 
 def _short(provider: str) -> str:

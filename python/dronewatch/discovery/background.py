@@ -3,6 +3,7 @@
 import functools
 import itertools
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -67,14 +68,15 @@ class Survey:
         if len(self._unjudged) > 2 * STRETCH:
             self._judge(len(self._origins) // 2)
 
-    def publish_to(self, site: Site) -> None:
+    def publish_to(self, site: Site, files: Sequence[str] = ()) -> None:
+        """`files` are the digests of those that the frames came from."""
         self._judge(len(self._origins))
         if not self._ambient:
             log.info("No ambient traffic in those %d frames was new to the model.", self.frames)
             return
         views = [one.view for one in self._ambient]
         with site.locked():
-            model, embeddings = site.model(), _embeddings(self._ambient)
+            model, embeddings = editing.having_seen(site.model(), files), _embeddings(self._ambient)
             if model.networks.encoder_id != self._model.networks.encoder_id:
                 embeddings = model.embed_stored(views)
             change = f"Learned {len(embeddings)} ambient emitters from {self.frames} frames."

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition import editing
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
-from dronewatch.recognition.manifest import ADDED, Kind, LinkClass
+from dronewatch.recognition.manifest import Kind, LinkClass
 from dronewatch.recognition.model import Model
+from dronewatch.recognition.naming import ADDED, MAX_LABEL
 from dronewatch.recognition.pipeline import Unknown, analyse
 from dronewatch.site import Site
 from dronewatch.site.discoveries import KEPT_SIGHTINGS, KEPT_VIEWS, Discovery
@@ -27,10 +28,11 @@ ENOUGH = 2 * MAX_EXAMPLES
 PASSING = 0.1
 
 
-def enrol(site: Site, label: str, frames: Iterable[Frame]) -> None:
+def enrol(site: Site, label: str, frames: Iterable[Frame], files: Sequence[str] = ()) -> None:
     """The commonest new link in these frames becomes the class, or joins it.
 
-    Any other may be the same aircraft's or a neighbour's, so it gets a class of its own.
+    Any other may be the same aircraft's or a neighbour's, so it gets a class of its own. `files`
+    are the digests of those that the frames come from.
     """
     model = site.model()
     own = editing.find_class(model, label) if editing.has_class(model, label) else None
@@ -38,8 +40,8 @@ def enrol(site: Site, label: str, frames: Iterable[Frame]) -> None:
         label = editing.checked_label(model, label)
     links = _new_links(model, frames, own)
     with site.locked():
-        model, changes, added = site.model(), [], []
-        number, stem = site.discoveries.last_added, f"{label[: editing.MAX_LABEL - 5]}-"
+        model, changes, added = editing.having_seen(site.model(), files), [], []
+        number, stem = site.discoveries.last_added, f"{label[: MAX_LABEL - 5]}-"
         for place, link in enumerate(links):
             name = f"{stem}{editing.next_free(model, stem, 1)}" if place else label
             number = editing.next_free(model, ADDED, number)

@@ -8,8 +8,9 @@ import numpy as np
 from dronewatch.core.arrays import Numbers, sample_evenly
 from dronewatch.discovery.clustering import FRINGE, cluster
 from dronewatch.recognition import editing
-from dronewatch.recognition.manifest import DISCOVERED, LinkClass
+from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
+from dronewatch.recognition.naming import DISCOVERED
 from dronewatch.site import Site
 from dronewatch.site.discoveries import KEPT_SIGHTINGS, KEPT_VIEWS, Discovery
 from dronewatch.site.pool import Pooled
@@ -27,7 +28,9 @@ class Learned(NamedTuple):
 
 def still_unknown(pool: Pooled, model: Model) -> Pooled:
     """Some joined the pool while the class that now names them was being learned."""
-    return pool.only(~model.predict(pool.embeddings, pool.freqs).accepted)
+    distances = model.distances(pool.embeddings, pool.freqs)
+    named = model.gate.predict_from(pool.embeddings, distances.copy()).accepted
+    return pool._replace(distances=distances).only(~named)
 
 
 def describe(site: Site, label: str, stability: float | None, ids: Numbers) -> Discovery:

@@ -1,6 +1,7 @@
 """Algorithm 2: fine-tune on the new classes with replay, and keep the result if it is better."""
 
 import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ import numpy as np
 from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
 from dronewatch.core.defaults import Budget
 from dronewatch.recognition.gates.base import Gate
-from dronewatch.recognition.model import Model
+from dronewatch.recognition.model import Freqs, Model
 from dronewatch.site import Site
+from dronewatch.site.discoveries import Discovery
 from dronewatch.site.folder import TUNING_LOCK
+from dronewatch.site.sightings import whereabouts
 from dronewatch.training.trainers.base import (
     ReplaySet,
     Trainer,
@@ -33,6 +36,13 @@ class Tally(NamedTuple):
     strangers_named: int
 
 
+class Stranger(NamedTuple):
+    """One of the pool's other unknowns."""
+
+    view: bytes
+    freq_hz: float
+
+
 def tune(site: Site, budget: Budget) -> None:
     """Discovery and edits go on meanwhile. If one of them publishes first, this starts again."""
     with site.locked(TUNING_LOCK):
@@ -42,8 +52,8 @@ def tune(site: Site, budget: Budget) -> None:
             if not new:
                 site.discoveries.mark_tuned(untuned)
                 continue
-            strangers = site.pool.views(sample_evenly(site.pool.read(model).ids, MAX_STRANGERS))
-            better, reason = attempt(trainer_for(model.recipe), model, new, strangers, budget)
+            trainer, records = trainer_for(model.recipe), site.discoveries.by_id()
+            better, reason = attempt(trainer, model, new, _strangers(site, model), budget, records)
             with site.locked():
                 if site.version != version:
                     site.publish(None, "Fine-tuning was dropped: the model changed meanwhile.")
@@ -54,15 +64,30 @@ def tune(site: Site, budget: Budget) -> None:
 
 
 def attempt(
-    trainer: Trainer, model: Model, new: list[int], strangers: list[bytes], budget: Budget
+    trainer: Trainer,
+    model: Model,
+    new: list[int],
+    strangers: Sequence[Stranger],
+    budget: Budget,
+    records: Mapping[str, Discovery] | None = None,
 ) -> tuple[Model | None, str]:
     """The fine-tuned model if it is better, and the reason either way."""
     replay_set, held_out = divide(model, new, budget)
     candidate = trainer.update(model, replay_set, new, budget.seconds)
     held_before = model.embed_stored(held_out.views)
     seen = _is_among(model.gate, held_before)
+    views = [one.view for one in strangers]
+    freqs = np.append(
+        _freqs(model, held_out.classes, records or {}), [one.freq_hz for one in strangers]
+    )
     before, after = (
-        _tally(_without(gate, seen), held, embed(strangers), held_out.classes, new, model)
+        _tally(
+            replace(model, gate=_without(gate, seen)),
+            np.vstack([held, embed(views)]),
+            freqs,
+            held_out.classes,
+            new,
+        )
         for gate, held, embed in [
             (model.gate, held_before, model.embed_stored),
             (candidate.gate, candidate.embed(held_out.views), candidate.embed),
@@ -97,6 +122,23 @@ def divide(model: Model, new: list[int], budget: Budget) -> tuple[ReplaySet, Rep
     return _chosen(model, trained, budget.total_max), _chosen(model, held, MAX_HELD_OUT)
 
 
+def _strangers(site: Site, model: Model) -> list[Stranger]:
+    pool = site.pool.read(model)
+    some = pool.only(sample_evenly(np.arange(len(pool.ids)), MAX_STRANGERS))
+    # One at a time, because any may leave the pool meanwhile.
+    pairs = zip(some.ids, some.freqs, strict=True)
+    return [Stranger(view, freq) for id, freq in pairs for view in site.pool.views([id])]
+
+
+def _freqs(model: Model, classes: Numbers, records: Mapping[str, Discovery]) -> Freqs:
+    """For views of these classes, so that a lookalike from another band is no rival."""
+    freqs = np.empty(len(classes))
+    for number, link in enumerate(model.classes):
+        heard = [one for id in link.ids if id in records for one in records[id].heard]
+        freqs[classes == number] = whereabouts(heard, link.bands, int(np.sum(classes == number)))
+    return freqs
+
+
 def _chosen(model: Model, places: list[np.ndarray], most: int) -> ReplaySet:
     """Over the cap, the largest classes give way."""
     ranked = [(rank, n, place) for n, its in enumerate(places) for rank, place in enumerate(its)]
@@ -120,15 +162,11 @@ def _without(gate: Gate, examples: np.ndarray) -> Gate:
 
 
 def _tally(
-    gate: Gate,
-    held: Embeddings,
-    strangers: Embeddings,
-    truth: Numbers,
-    new: list[int],
-    model: Model,
+    model: Model, embeddings: Embeddings, freqs: Freqs, truth: Numbers, new: list[int]
 ) -> Tally:
-    of_held, of_strangers = gate.predict(held), gate.predict(strangers)
-    right, is_new = (of_held.nearest == truth) & of_held.accepted, np.isin(truth, new)
-    is_link = np.array([link.kind != "ambient" for link in model.classes])[of_strangers.nearest]
-    named = is_link & of_strangers.accepted
+    """The held-out views come first, and then the strangers."""
+    found, held, is_new = model.predict(embeddings, freqs), len(truth), np.isin(truth, new)
+    right = (found.nearest[:held] == truth) & found.accepted[:held]
+    is_link = np.array([link.kind != "ambient" for link in model.classes])
+    named = (is_link[found.nearest] & found.accepted)[held:]
     return Tally(int(right[~is_new].sum()), int(right[is_new].sum()), int(named.sum()))

@@ -1,8 +1,6 @@
 """Changes to a model's classes. Each returns a new model, and none touches the encoder."""
 
 import itertools
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,12 +9,12 @@ import numpy as np
 from dronewatch.core.arrays import Embeddings, nearest_squares, sample_evenly, sample_list
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
-from dronewatch.recognition.manifest import DISCOVERED, LinkClass
+from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
+from dronewatch.recognition.naming import class_name, plain
 from dronewatch.recognition.thinning import thin_by_density
 
 MAX_CLASSES = 1000
-MAX_LABEL = 100
 # Of a class that the site has changed.
 REMEMBERED = 80
 MAX_GROWN_EXAMPLES = {"drone": 2 * MAX_EXAMPLES, "unreviewed": MAX_EXAMPLES, "ambient": 12_000}
@@ -25,27 +23,22 @@ MAX_GROWN_EXAMPLES = {"drone": 2 * MAX_EXAMPLES, "unreviewed": MAX_EXAMPLES, "am
 def find_class(model: Model, name: str) -> int:
     """By its label, or by the id that it was discovered under."""
     for number, link in enumerate(model.classes):
-        if _plain(name) in (_plain(link.label), *link.ids):
+        if plain(name) in (link.label, *link.ids):
             return number
     raise DronewatchError(f"There is no class {name!r}. `dronewatch classes SITE` lists them.")
 
 
 def has_class(model: Model, name: str) -> bool:
-    return any(_plain(name) in (_plain(link.label), *link.ids) for link in model.classes)
+    return any(plain(name) in (link.label, *link.ids) for link in model.classes)
 
 
 def checked_label(model: Model, label: str) -> str:
     """As it will be stored, if a new or renamed class can have it."""
-    label = _plain(label)
-    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
-        raise DronewatchError(
-            f"{label[:MAX_LABEL]!r} cannot be a name. Give 1 to {MAX_LABEL} printable characters."
-        )
     if has_class(model, label):
-        raise DronewatchError(f"There is a class {label!r} already. To join two, use `merge`.")
-    if label.lower() == "unknown" or re.fullmatch(rf"{DISCOVERED}\d+", label):
-        raise DronewatchError(f"The name {label!r} is kept for unnamed links. Choose another.")
-    return label
+        raise DronewatchError(
+            f"There is a class {plain(label)!r} already. To join two, use `merge`."
+        )
+    return class_name(label, is_new=True)
 
 
 def added(model: Model, link: LinkClass, embeddings: Embeddings, views: Sequence[bytes]) -> Model:
@@ -79,6 +72,19 @@ def relabelled(model: Model, number: int, **changes: object) -> Model:
     return replace(model, classes=classes)
 
 
+def renamed(model: Model, number: int, label: str) -> Model:
+    """An unreviewed class becomes a drone's link."""
+    old, label = model.classes[number], checked_label(model, label)
+    kind = "ambient" if old.kind == "ambient" else "drone"
+    return relabelled(model, number, label=label, kind=kind, former=(*old.former, old.label))
+
+
+def having_seen(model: Model, files: Sequence[str]) -> Model:
+    """With the digests of more files that a test must leave out."""
+    seen = list(dict.fromkeys([*model.training.files, *files]))
+    return replace(model, training=model.training.model_copy(update={"files": seen}))
+
+
 def removed(model: Model, number: int) -> Model:
     if len(model.classes) == 1:
         raise DronewatchError("A model needs one class, and this is its last. Add another first.")
@@ -94,10 +100,10 @@ def merged(model: Model, number: int, into: int) -> Model:
     if number == into:
         raise DronewatchError(f"{model.classes[into].label!r} cannot be merged with itself.")
     grown = extended(model, into, model.gate.examples_of(number), model.memory[number])
-    ids = model.classes[into].ids + model.classes[number].ids
-    first, second = model.classes[into].bands, model.classes[number].bands
-    bands = tuple(sorted({*first, *second})) if first and second else ()
-    return removed(relabelled(grown, into, ids=ids, bands=bands), number)
+    host, part = model.classes[into], model.classes[number]
+    ids, former = host.ids + part.ids, (*host.former, *part.former, part.label)
+    bands = tuple(sorted({*host.bands, *part.bands})) if host.bands and part.bands else ()
+    return removed(relabelled(grown, into, ids=ids, bands=bands, former=former), number)
 
 
 def split(model: Model, number: int, link: LinkClass) -> Model:
@@ -125,11 +131,6 @@ def split(model: Model, number: int, link: LinkClass) -> Model:
     memory[number] = list(itertools.compress(views, ~views_go))
     rest = replace(model, gate=model.gate.with_examples(number, examples[~goes]), memory=memory)
     return added(rest, link, examples[goes], list(itertools.compress(views, views_go)))
-
-
-def _plain(name: str) -> str:
-    """The same however a keyboard or a clipboard composed it."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def next_free(model: Model, prefix: str, after: int) -> int:

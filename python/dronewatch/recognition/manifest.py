@@ -1,24 +1,32 @@
 """What a model's `manifest.json` says."""
 
-from typing import Literal
+import math
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 from dronewatch.core.bands import Band
 from dronewatch.core.defaults import RecipeName
 from dronewatch.frames.geometry import Geometry
+from dronewatch.recognition.naming import ADDED, DISCOVERED, class_name
 
 Kind = Literal["drone", "ambient", "unreviewed"]
-
-# An id is one of these and a number: for what a site found, and for what a person gave it.
-DISCOVERED, ADDED = "new-", "added-"
+Id = Annotated[str, Field(pattern=rf"^({DISCOVERED}|{ADDED})[0-9]{{1,15}}$")]
 
 
 class LinkClass(BaseModel, frozen=True):
-    label: str
+    label: Annotated[str, AfterValidator(lambda label: class_name(label))]
     kind: Kind
-    ids: tuple[str, ...] = ()  # of the discoveries that it was made from
+    ids: tuple[Id, ...] = ()  # of the discoveries that it was made from
     bands: tuple[Band, ...] = ()  # in which its link exists. None at all means anywhere.
+    former: tuple[str, ...] = ()  # the labels that it had, and those that were merged into it
+
+    @field_validator("bands")
+    @classmethod
+    def _have_width(cls, bands: tuple[Band, ...]) -> tuple[Band, ...]:
+        if not all(0 <= low < high < math.inf for low, high in bands):
+            raise ValueError("each needs a low edge and a higher one, in Hz")
+        return bands
 
     @property
     def is_discovered(self) -> bool:
@@ -28,7 +36,7 @@ class LinkClass(BaseModel, frozen=True):
 class Training(BaseModel, frozen=True):
     """What a fair test must know about a model's data set."""
 
-    files: list[str] = []  # a digest of each one's place, size and time
+    files: list[str] = []  # a digest of each one's content; from format 3, of its place and time
     ambient: list[str] = []  # the labels that were taken as background
 
 
@@ -48,3 +56,10 @@ class Manifest(BaseModel):
     training: Training = Training()
     reads_iq: bool = False
     sha256: dict[str, str]
+
+    @field_validator("classes")
+    @classmethod
+    def _differ(cls, classes: list[LinkClass]) -> list[LinkClass]:
+        if not 0 < len({link.label for link in classes}) == len(classes):
+            raise ValueError("there must be one or more, each with a label of its own")
+        return classes

@@ -2,7 +2,9 @@
 
 import functools
 import io
+import zlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
@@ -11,18 +13,21 @@ from numpy.typing import NDArray
 
 from dronewatch.core.arrays import Embeddings, pack, unpack
 from dronewatch.core.defaults import CPU
+from dronewatch.core.inference import session_for
 from dronewatch.core.paths import MODELS
 from dronewatch.core.validation import public
+from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
-from dronewatch.frames.geometry import Geometry
+from dronewatch.frames.geometry import MAX_SIDE, Geometry
 from dronewatch.recognition import storage
 from dronewatch.recognition.gates.base import Floats, Gate, Prediction
 from dronewatch.recognition.iq_features import with_features
 from dronewatch.recognition.manifest import LinkClass, Manifest, Training
 from dronewatch.recognition.networks import Encode, Networks
 from dronewatch.recognition.recipes import RECIPES, Recipe
+from dronewatch.recognition.soundness import sound_gate
 from dronewatch.separation.base import Emitters, Separator
-from dronewatch.separation.views import View, inflate, stored_features
+from dronewatch.separation.views import View, stored_features
 
 STARTER = MODELS / "starter"
 
@@ -70,7 +75,14 @@ class Model:
         return self.networks.embed(emitters.views, emitters.features)
 
     def stored_view(self, deflated: bytes) -> View:
-        return inflate(deflated, self.separator.view_columns)
+        columns, stream = self.separator.view_columns, zlib.decompressobj()
+        with suppress(zlib.error):
+            pixels = stream.decompress(deflated, MAX_SIDE * columns + 1)
+            if stream.eof and pixels and len(pixels) % columns == 0:
+                return np.frombuffer(pixels, np.uint8).reshape(-1, columns)
+        raise DronewatchError(
+            "A view that the model or its site keeps is damaged. Restore them from a copy."
+        )
 
     def embed_stored(self, views: Iterable[bytes], embed: Encode | None = None) -> Embeddings:
         """One at a time, because their lengths can differ. `embed` stands in for the encoder."""
@@ -110,20 +122,37 @@ class Model:
         manifest, files = storage.read_folder(Path(folder))
         grouper, encoder, weights, gate, memory = (files[name] for name in storage.FILES)
         recipe = RECIPES[manifest.recipe]
+        for name in (one for one in files if one.endswith(".onnx") and files[one]):
+            with storage.reading(Path(folder, name)):
+                session_for(files[name], provider)
+        with storage.reading(Path(folder, "gate.npz")):
+            fitted = sound_gate(recipe.gate, gate)
+        with storage.reading(Path(folder, "memory.npz")):
+            views = _unpack_memory(memory)
         model = cls(
             recipe,
             manifest.geometry,
             manifest.classes,
             Networks(grouper, encoder, weights, provider, manifest.reads_iq),
-            recipe.gate(**unpack(gate)),
-            _unpack_memory(memory),
+            fitted,
+            views,
             manifest.provenance,
             manifest.training,
         )
-        if not len(model.classes) == len(model.gate.counts) == len(model.memory):
-            cause = "its classes are not those of the gate"
-            raise storage.damaged(Path(folder, storage.MANIFEST), cause)
+        with storage.reading(Path(folder, storage.MANIFEST)):
+            model._check_fit(files)
         return model
+
+    def _check_fit(self, files: storage.Files) -> None:
+        """Each file may be sound, and yet be of another model."""
+        if not len(self.classes) == len(self.gate.counts) == len(self.memory):
+            raise ValueError("its classes are not those of the gate")
+        if self.separator.finds_bursts and not all(files.values()):
+            raise ValueError("a network that its recipe needs is empty")
+        shape = 1, self.geometry.rows, self.separator.view_columns
+        noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+        if self.networks.embed(noise).shape != (1, self.gate.dimensions):
+            raise ValueError("its encoder's embeddings are not those of the gate")
 
     @public
     def save(self, folder: Path | str, replace: bool = False) -> None:

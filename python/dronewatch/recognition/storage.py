@@ -1,9 +1,14 @@
 """A model's folder: written whole, checked when it is read, and brought up to date in memory."""
 
 import hashlib
+import io
+import json
 import os
+import shutil
 import tempfile
-from collections.abc import Callable
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +21,7 @@ from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Manifest, Versioned
+from dronewatch.recognition.naming import nearest_name
 from dronewatch.recognition.starter_bands import SIMULATED_AIR, limited
 
 Files = dict[str, bytes]
@@ -25,6 +31,20 @@ FORMAT_VERSION = 4
 MANIFEST = "manifest.json"
 FILES = ("grouper.onnx", "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
 DRAFT = ".unfinished-"
+# A whole model's files, on their way over the folder's own. Until then they are read from here.
+REPLACEMENT = ".replacement"
+MAX_MANIFEST_BYTES, MAX_FILE_BYTES = 50 * 10**6, 2 * 10**9
+# An .npz may unpack to this, and to so many times its size on top. A model's shrink far less.
+UNPACKED_BYTES, UNPACKED_TIMES = 16 * 10**6, 20
+
+
+def _mend_names(files: Files) -> Files:
+    """Any folder's name was taken for a class."""
+    manifest, taken = json.loads(files[MANIFEST]), set[str]()
+    for link in manifest["classes"]:
+        link["label"] = nearest_name(link["label"], taken)
+        taken.add(link["label"])
+    return files | {MANIFEST: json.dumps(manifest).encode()}
 
 
 def _add_rivals(files: Files) -> Files:
@@ -48,7 +68,7 @@ def _limit_starter(files: Files) -> Files:
 
 # Each takes the files of its format, the manifest among them, and gives those of the next.
 MIGRATIONS: dict[int, Callable[[Files], Files]] = {
-    3: lambda files: _limit_starter(_add_rivals(files))
+    3: lambda files: _limit_starter(_add_rivals(_mend_names(files)))
 }
 
 
@@ -74,7 +94,8 @@ def read_folder(folder: Path) -> tuple[Manifest, Files]:
     )
     files |= {name: _read_checked(folder / name, stored.sha256.get(name)) for name in FILES}
     for migrate in migrations:
-        files = migrate(files)
+        with reading(folder):
+            files = migrate(files)
     return _parse(Manifest, files.pop(MANIFEST), folder), files
 
 
@@ -85,25 +106,19 @@ def write_folder(folder: Path, files: Files, replace: bool) -> None:
         raise DronewatchError(f"{folder} is not empty. Name another, or add replace=True.")
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    swap = replace and folder.exists()
-    # An existing folder may be a mount point, and a file cannot be renamed across disks.
-    beside = folder if swap else folder.parent
-    with tempfile.TemporaryDirectory(prefix=DRAFT, dir=beside) as scratch:
-        draft = Path(scratch, "model")
-        draft.mkdir()
-        for name, data in files.items():
-            with (draft / name).open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        if swap:
-            # File by file, to keep whatever else the user has put there.
-            for name in files:
-                (draft / name).replace(folder / name)
-        else:
-            _flush_folder(draft)
-            draft.rename(folder)
-    _flush_folder(beside)
+    if not (replace and folder.exists()):
+        _write_new(folder, files)
+        return
+    # From inside and file by file: it may be a mount point, or hold something of the user's.
+    _finish_replacing(folder)
+    for draft in folder.glob(f"{DRAFT}*"):
+        shutil.rmtree(draft)
+    _write_new(folder / REPLACEMENT, files)
+    _finish_replacing(folder)
+
+
+def holds_model(folder: Path) -> bool:
+    return _newest(folder / "gate.npz").is_file()
 
 
 def check_not_a_version(folder: Path) -> None:
@@ -117,20 +132,62 @@ def checksum(data: bytes) -> str:
 
 def damaged(path: Path, cause: str) -> DronewatchError:
     return DronewatchError(
-        f"The model file {path} is damaged: {cause}. Restore the model from a copy, or train it"
-        " again."
+        f"The model's {path} is damaged: {' '.join(cause.split())[:300].rstrip('.')}. Restore the"
+        " model from a copy, or train it again."
     )
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Checksums do not vouch for what a file says, and libraries fail on that in many ways."""
+    try:
+        yield
+    except DronewatchError:
+        raise
+    except KeyError as error:
+        raise damaged(path, f"{error} is missing, or does not belong") from error
+    except Exception as error:
+        raise damaged(path, str(error) or type(error).__name__) from error
+
+
+def _write_new(folder: Path, files: Files) -> None:
+    with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder.parent) as scratch:
+        draft = Path(scratch, "model")
+        draft.mkdir()
+        for name, data in files.items():
+            with (draft / name).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        _flush_folder(draft)
+        draft.rename(folder)
+    _flush_folder(folder.parent)
+
+
+def _finish_replacing(folder: Path) -> None:
+    if (replacement := folder / REPLACEMENT).is_symlink():
+        raise damaged(replacement, "it is a link")
+    if replacement.exists():
+        for path in list(replacement.iterdir()):
+            path.replace(folder / path.name)
+        _flush_folder(folder)
+        replacement.rmdir()
+
+
+def _newest(path: Path) -> Path:
+    newer = path.parent / REPLACEMENT / path.name
+    return newer if newer.exists() else path
 
 
 def _manifest_bytes(folder: Path) -> bytes:
     if (folder / SITE_DATABASE).exists():
         raise DronewatchError(f"{folder} is a site. Its model is `Site(folder).model()`.")
-    if not (path := folder / MANIFEST).is_file():
+    if not _newest(path := folder / MANIFEST).is_file():
         raise DronewatchError(
             f"There is no model at {folder}: {path} is missing. Give a model's or a site's folder,"
             " or make a model with `dronewatch train`."
         )
-    return path.read_bytes()
+    return _read(path, MAX_MANIFEST_BYTES)
 
 
 def _parse(kind: type[Parsed], manifest: bytes, folder: Path) -> Parsed:
@@ -142,11 +199,28 @@ def _parse(kind: type[Parsed], manifest: bytes, folder: Path) -> Parsed:
         raise damaged(folder / MANIFEST, "it is not UTF-8 text") from error
 
 
-def _read_checked(path: Path, expected: str | None) -> bytes:
-    if not path.is_file():
+def _read(path: Path, most: int) -> bytes:
+    if not (source := _newest(path)).is_file():
         raise damaged(path, "it is missing")
-    if checksum(data := path.read_bytes()) != expected:
+    if not source.resolve().is_relative_to(path.parent.resolve()):
+        raise DronewatchError(
+            f"{path} is a link that leads out of the model's folder. Put the file itself there."
+        )
+    if source.stat().st_size > most:
+        raise damaged(path, f"it is over {most // 10**6} MB")
+    return source.read_bytes()
+
+
+def _read_checked(path: Path, expected: str | None) -> bytes:
+    if checksum(data := _read(path, MAX_FILE_BYTES)) != expected:
         raise damaged(path, "its checksum is not the one in the manifest")
+    if path.suffix == ".npz":
+        with reading(path):
+            members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if any(one.compress_type > zipfile.ZIP_DEFLATED for one in members):
+            raise damaged(path, "it is not packed as NumPy packs")
+        if sum(one.file_size for one in members) > UNPACKED_BYTES + UNPACKED_TIMES * len(data):
+            raise damaged(path, "it unpacks to far more than a model of its size")
     return data
 
 

@@ -3,16 +3,22 @@
 It keeps a rollback journal, because a write-ahead log cannot even be read on a full disk.
 """
 
+import functools
 import sqlite3
 import threading
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from dronewatch.core.formats import pending_migrations
+from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
+
+Row = TypeVar("Row")
+Count = Annotated[int, Field(ge=0, lt=10**15)]
 
 FORMAT_VERSION = 2
 # Each turns a database of its format into one of the next. It must not commit.
@@ -52,12 +58,15 @@ class Database:
                     migrate(connection)
                 connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def rows(self, query: str, *values: Any) -> list[Any]:
+    def rows(self, kind: type[Row], query: str, *values: Any) -> list[Row]:
+        """As tuples of this kind. SQLite does not notice damage inside a row."""
         with self.explained():
-            return self._connection.execute(query, values).fetchall()
+            return _adapter(kind).validate_python(
+                self._connection.execute(query, values).fetchall()
+            )
 
-    def value(self, query: str, *values: Any) -> Any:
-        return self.rows(query, *values)[0][0]
+    def count(self, query: str, *values: Any) -> int:
+        return self.rows(tuple[Count], f"SELECT ({query})", *values)[0][0]
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -75,18 +84,25 @@ class Database:
         try:
             with self._turn:
                 yield
-        except (sqlite3.DatabaseError, zlib.error) as error:
-            raise self._unusable(str(error)) from error
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            raise self.unusable(str(error)) from error
+        except ValidationError as error:
+            raise self.unusable(f"row {first_fault(error)}") from error
 
-    def _pending_migrations(self) -> list[Callable[[sqlite3.Connection], object]]:
-        if (version := self.value("PRAGMA user_version")) == 0:
-            raise self._unusable("it is empty")
-        site = f"The site at {self._path.parent}"
-        return pending_migrations(site, version, FORMAT_VERSION, MIGRATIONS, "Start a new site.")
-
-    def _unusable(self, cause: str) -> DronewatchError:
+    def unusable(self, cause: str) -> DronewatchError:
         return DronewatchError(
-            f"Cannot use {self._path}: {cause}. Check the disk's space and the folder's"
+            f"Cannot use {self._path}: {cause[:200]}. Check the disk's space and the folder's"
             " permissions. If the file is damaged, restore it, or start a new site from the newest"
             f" model in {self._path.with_name('models')}."
         )
+
+    def _pending_migrations(self) -> list[Callable[[sqlite3.Connection], object]]:
+        if (version := self.count("SELECT * FROM pragma_user_version")) == 0:
+            raise self.unusable("it is empty")
+        site = f"The site at {self._path.parent}"
+        return pending_migrations(site, version, FORMAT_VERSION, MIGRATIONS, "Start a new site.")
+
+
+@functools.cache
+def _adapter(kind: Any) -> TypeAdapter:
+    return TypeAdapter(list[kind])

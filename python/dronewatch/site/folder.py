@@ -1,45 +1,51 @@
 """A site's folder: its model versions, and the record of what changed.
 
 Versions are folders that never change. The database says which of them are published and holds the
-pool, so publishing a model and taking its frames from the pool is a single transaction.
+pool, so publishing a model and taking its frames from the pool is a single transaction. Until that
+ends, a version has a mark beside it. So one that has no mark and that the database lacks was
+published, and the database is from an earlier backup.
 """
 
 import logging
+import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from filelock import FileLock, Timeout
-from pydantic import InstanceOf
+from pydantic import Field, InstanceOf
 
 from dronewatch.core.arrays import sample_list
 from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError, converting_os_errors
 from dronewatch.recognition import editing
-from dronewatch.recognition.manifest import DISCOVERED, LinkClass
+from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.naming import DISCOVERED, plain
 from dronewatch.recognition.pipeline import Unknown
-from dronewatch.recognition.storage import DRAFT, stored_manifest
-from dronewatch.site.database import Database, create
+from dronewatch.recognition.storage import DRAFT, holds_model, read_manifest, stored_manifest
+from dronewatch.site.database import Count, Database, create
 from dronewatch.site.discoveries import KEPT_VIEWS, Discoveries, Discovery
 from dronewatch.site.pool import Pool
 
 log = logging.getLogger(__name__)
 
 VERSIONS = "models"
+ORIGIN = "started-from"  # the path of the other site, or of its version, if there was one
 LOCK, TUNING_LOCK = "learner.lock", "tuner.lock"
 KEPT_VERSIONS = 20  # the newest, besides the first
 KEPT_HISTORY = 2000
 
 
 class Change(NamedTuple):
-    time: float
-    version: int | None  # None if the model stayed as it was
+    time: Annotated[float, Field(ge=0, lt=1e11)]
+    version: Count | None  # None if the model stayed as it was
     change: str
 
 
@@ -58,15 +64,18 @@ class Site:
         self.pool, self.discoveries = Pool(self._db), Discoveries(self._db)
         self._version = 0
         self._loaded: tuple[int, Model] | None = None
+        if self._unlisted():
+            with self.locked():
+                pass  # which lists them
 
     @classmethod
     @converting_os_errors()
     def open_or_start(cls, folder: "Site | Path | str", model: "ModelSource" = None) -> "Site":
         """A new site starts from `model`, or from the starter model."""
         if not isinstance(folder, Site) and not is_site(Path(folder)):
-            _start(Path(folder), load_model(model))
+            _start(Path(folder), load_model(model), _origin(model))
         site = folder if isinstance(folder, Site) else cls(folder)
-        if model and not site._keeps(model):
+        if model and not site._started_from(model):
             named = "that was given" if isinstance(model, Model) else model_folder(model)
             raise DronewatchError(
                 f"The site at {site.folder} did not start from the model {named}. Leave the model"
@@ -81,9 +90,8 @@ class Site:
     @converting_os_errors()
     def version(self) -> int:
         """Asked at every frame, so it waits for the database only when a newer folder is there."""
-        names = (path.name for path in (self.folder / VERSIONS).iterdir())
-        if not self._version or any(int(one) > self._version for one in names if one.isdecimal()):
-            self._version = self._db.value("SELECT max(version) FROM history")
+        if not self._version or max(self._stored_versions(), default=0) > self._version:
+            self._version = self._last_listed()
         return self._version
 
     @property
@@ -109,8 +117,7 @@ class Site:
         self.pool.add(unknowns, self.model())
 
     def history(self) -> list[Change]:
-        rows = self._db.rows("SELECT time, version, change FROM history ORDER BY id")
-        return [Change(*row) for row in rows]
+        return self._db.rows(Change, "SELECT time, version, change FROM history ORDER BY id")
 
     @contextmanager
     def locked(self, name: str = LOCK) -> Iterator[None]:
@@ -122,6 +129,8 @@ class Site:
             log.info("Waiting for another process to finish with this site.")
             held = lock.acquire()
         with held:
+            if name == LOCK:
+                self._catch_up()
             yield
 
     def publish(self, model: Model | None, change: str) -> None:
@@ -131,13 +140,7 @@ class Site:
     @public
     def rename(self, name: str, new: str) -> None:
         """An unreviewed class becomes a drone's link. `name` can also be an id of the class."""
-
-        def renamed(model: Model, number: int) -> Model:
-            kind = "ambient" if model.classes[number].kind == "ambient" else "drone"
-            label = editing.checked_label(model, new)
-            return editing.relabelled(model, number, label=label, kind=kind)
-
-        self._edit(name, renamed, f"Named {name} {new}.")
+        self._edit(name, partial(editing.renamed, label=new), f"Named {name} {new}.")
 
     @public
     def merge(self, name: str, into: str) -> None:
@@ -194,16 +197,61 @@ class Site:
         number = self.version + 1 if model else None
         if model and number:
             self._prune()
+            self._mark(number).mkdir()
             model.save(self.version_folder(number))
+        with self._db.transaction():
+            self._note(number, plain(change))
+            yield
+        if number:
+            self._mark(number).rmdir()
+        log.info("%s", plain(change))
+
+    def _note(self, version: int | None, change: str) -> None:
         with self._db.transaction() as db:
-            db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?)", [time.time(), number, change])
+            db.execute("INSERT INTO history VALUES (NULL, ?, ?, ?)", [time.time(), version, change])
             db.execute(
                 "DELETE FROM history WHERE id < last_insert_rowid() - ? AND id < (SELECT max(id)"
                 " FROM history WHERE version)",
                 [KEPT_HISTORY],
             )
-            yield
-        log.info("%s", change)
+
+    def _mark(self, version: int) -> Path:
+        return self.folder / VERSIONS / f"{DRAFT}{version}"
+
+    def _stored_versions(self) -> list[int]:
+        names = (path.name for path in (self.folder / VERSIONS).iterdir())
+        return sorted(int(one) for one in names if re.fullmatch("[1-9][0-9]{0,11}", one))
+
+    def _last_listed(self) -> int:
+        return self._db.count("SELECT max(version) FROM history")
+
+    def _unlisted(self) -> list[int]:
+        """The published versions that the database lacks. Only certain under the lock."""
+        last = self._last_listed()
+        newer = (one for one in self._stored_versions() if one > last)
+        unmarked = (one for one in newer if not self._mark(one).exists())
+        return [one for one in unmarked if holds_model(self.version_folder(one))]
+
+    def _catch_up(self) -> None:
+        for number in self._unlisted():
+            classes = read_manifest(self.version_folder(number)).classes
+            change = (
+                f"Took up version {number}, which is newer than the database that was restored."
+            )
+            with self._db.transaction():
+                self._note(number, change)
+                self.discoveries.reserve(id for link in classes for id in link.ids)
+            log.info("%s", change)
+
+    def _started_from(self, model: "ModelSource") -> bool:
+        """Another site goes on learning, and in time drops the version that this one took."""
+        path = self.folder / ORIGIN
+        origin = path.read_bytes() if path.is_file() else None  # an older site does not say
+        if (origin and origin == _origin(model)) or self._keeps(model):
+            return True
+        other = None if isinstance(model, Model) or origin == b"" else site_named(model)
+        versions = map(other.version_folder, other.kept_versions) if other else ()
+        return any(map(self._keeps, versions))
 
     def _keeps(self, model: "ModelSource") -> bool:
         """Manifests hold checksums, so within one format they spare loading every version."""
@@ -224,10 +272,12 @@ class Site:
 
     def _prune(self) -> None:
         """Old versions go, and so does whatever a killed process left unpublished."""
-        kept = set(map(str, self.kept_versions))
-        for path in (self.folder / VERSIONS).iterdir():
-            if (path.name.isdecimal() or path.name.startswith(DRAFT)) and path.name not in kept:
-                shutil.rmtree(path)
+        newest, kept = self.version, self.kept_versions
+        for number in self._stored_versions():
+            if self._mark(number).exists() if number > newest else number not in kept:
+                shutil.rmtree(self.version_folder(number))
+        for draft in (self.folder / VERSIONS).glob(f"{DRAFT}*"):
+            shutil.rmtree(draft)
 
 
 # Wherever a model is asked for, a site means its current model, and nothing the starter.
@@ -259,10 +309,19 @@ def load_model(model: ModelSource) -> Model:
     return model if isinstance(model, Model) else Model.load(model_folder(model))
 
 
-def _start(folder: Path, model: Model) -> None:
+def _origin(model: ModelSource) -> bytes:
+    """The path of a site or of its version. Any other model may be trained again in its place."""
+    if model is None or isinstance(model, Model):
+        return b""
+    path = (model.folder if isinstance(model, Site) else Path(model)).resolve()
+    is_version = path.parent.name == VERSIONS and is_site(path.parent.parent)
+    return os.fsencode(path) if is_version or is_site(path) else b""
+
+
+def _start(folder: Path, model: Model, origin: bytes) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     first, draft = folder / VERSIONS / "1", folder / f"{SITE_DATABASE}.unfinished"
-    ours = (LOCK, TUNING_LOCK, VERSIONS, SITE_DATABASE, "lost+found", ".")
+    ours = (LOCK, TUNING_LOCK, VERSIONS, ORIGIN, SITE_DATABASE, "lost+found", ".")
     if strangers := [path.name for path in folder.iterdir() if not path.name.startswith(ours)]:
         raise DronewatchError(
             f"{folder} is not a site, and already holds {min(strangers)}. Name a new or empty"
@@ -279,5 +338,6 @@ def _start(folder: Path, model: Model) -> None:
         draft.write_bytes(b"")
         shutil.rmtree(first, ignore_errors=True)
         model.save(first)
+        (folder / ORIGIN).write_bytes(origin)
         create(draft, (time.time(), f"Started with {len(model.classes)} classes."))
         draft.rename(folder / SITE_DATABASE)

@@ -4,21 +4,29 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pydantic
 
 from dronewatch.core.arrays import Embeddings, Numbers
-from dronewatch.core.records import Json
+from dronewatch.core.inference import LARGEST
+from dronewatch.core.records import Json, MalformedRecord
+from dronewatch.core.validation import first_fault
+from dronewatch.recognition.gates.base import Floats
 from dronewatch.recognition.model import Freqs, Model
 from dronewatch.recognition.pipeline import Unknown
 from dronewatch.recognition.thinning import thin_by_density
-from dronewatch.site.database import Database
+from dronewatch.site.database import Count, Database
+from dronewatch.site.sightings import Heard, Sighting, freq_of
 
 CAP = 10_000
 BATCH = 256
 ANOTHER_INPUT = 1 << 30
 _THESE = "id IN (SELECT value FROM json_each(?))"
+_HEARD = pydantic.TypeAdapter(Heard)
+_StoredHeard: Any = pydantic.Json[Heard]
+_StoredSighting: Any = pydantic.Json[Sighting]
 
 
 class Pooled(NamedTuple):
@@ -28,6 +36,7 @@ class Pooled(NamedTuple):
     hosts: np.ndarray  # of what each came and went with, as `Unknown.heard` has it
     moments: Numbers  # one apart for the frames of an input, and far apart for two inputs
     freqs: Freqs  # NaN where the centre is not known
+    distances: Floats | None = None  # from the current model's classes, if already measured
 
     @classmethod
     def of(cls, unknowns: Sequence[Unknown]) -> "Pooled":
@@ -40,11 +49,11 @@ class Pooled(NamedTuple):
         numbers = [(id, frame, _moment(heard)) for id, frame, heard in rows]
         ids, frames, moments = np.array(numbers, np.int64).reshape(-1, 3).T
         hosts = np.array([heard.get("host") for *_, heard in rows], object)
-        freqs = np.array([_freq(heard) for *_, heard in rows], np.float64)
+        freqs = np.array([freq_of(heard) for *_, heard in rows], np.float64)
         return cls(ids, frames, embeddings, hosts, moments, freqs)
 
     def only(self, chosen: np.ndarray) -> "Pooled":
-        return Pooled(*(column[chosen] for column in self))
+        return self._make(None if column is None else column[chosen] for column in self)
 
 
 class Pool:
@@ -52,12 +61,12 @@ class Pool:
         self._db = database
 
     def __len__(self) -> int:
-        return self._db.value("SELECT count(*) FROM pool")
+        return self._db.count("SELECT count(*) FROM pool")
 
     @property
     def unexamined(self) -> int:
         """How many have joined since it was last clustered."""
-        return self._db.value(
+        return self._db.count(
             "SELECT count(*) FROM pool WHERE id > (SELECT examined FROM counters)"
         )
 
@@ -66,7 +75,7 @@ class Pool:
         rows = []
         for one in unknowns:
             digest = hashlib.sha256(one.view.tobytes()).digest()[:16]
-            stored = _blob(one.embedding), json.dumps(one.heard), one.stored
+            stored = _blob(one.embedding), _text(one.heard), one.stored
             rows.append((digest, one.frame, one.encoder, *stored))
         if rows:
             with self._db.transaction() as db:
@@ -78,30 +87,34 @@ class Pool:
     def read(self, model: Model) -> Pooled:
         """As this model embeds them. Those of another encoder are embedded again first."""
         encoder = model.networks.encoder_id
-        stale = [one for (one,) in self._db.rows("SELECT id FROM pool WHERE encoder != ?", encoder)]
+        query = "SELECT id FROM pool WHERE encoder != ?"
+        stale = [one for (one,) in self._db.rows(tuple[Count], query, encoder)]
         for first in range(0, len(stale), BATCH):
-            views = self._column("view", stale[first : first + BATCH])
-            with self._db.explained():
-                embeddings = model.embed_stored(views.values())
+            views = self._column(bytes, "view", stale[first : first + BATCH])
+            embeddings = model.embed_stored(views.values())
             with self._db.transaction() as db:
                 db.executemany(
                     f"UPDATE pool SET encoder = {encoder}, embedding = ? WHERE id = ?",
                     zip(map(_blob, embeddings), views, strict=True),
                 )
         query = "SELECT id, frame, heard, embedding FROM pool WHERE encoder = ? ORDER BY id"
-        rows = self._db.rows(query, encoder)
+        rows = self._db.rows(tuple[Count, Count, _StoredHeard, bytes], query, encoder)
+        if any(len(row[3]) != 4 * model.gate.dimensions for row in rows):
+            raise self._db.unusable("an embedding has the wrong length")
         embeddings = np.frombuffer(b"".join(row[3] for row in rows), "<f4")
-        facts = [(id, frame, json.loads(heard)) for id, frame, heard, _ in rows]
+        if not np.abs(embeddings).max(initial=0) < LARGEST:
+            raise self._db.unusable("an embedding is out of range")
+        facts = [row[:3] for row in rows]
         return Pooled.from_rows(facts, embeddings.reshape(-1, model.gate.dimensions))
 
     def views(self, ids: Iterable[int]) -> list[bytes]:
         """Deflated and oldest first. One that has left the pool meanwhile is left out."""
-        return list(self._column("view", ids).values())
+        return list(self._column(bytes, "view", ids).values())
 
     def heard(self, ids: Iterable[int]) -> list[Json]:
         """When, where and with what each was heard, oldest first."""
-        rows = self._column("json_set(heard, '$.frame', frame)", ids)
-        return list(map(json.loads, rows.values()))
+        with_frame = "json_set(heard, '$.frame', frame)"
+        return list(self._column(_StoredSighting, with_frame, ids).values())
 
     def remove(self, ids: Iterable[int]) -> None:
         with self._db.transaction() as db:
@@ -111,9 +124,9 @@ class Pool:
         with self._db.transaction() as db:
             db.execute("UPDATE counters SET examined = max(examined, ?)", [up_to])
 
-    def _column(self, name: str, ids: Iterable[int]) -> dict[int, bytes]:
+    def _column(self, kind: Any, name: str, ids: Iterable[int]) -> dict[int, Any]:
         query = f"SELECT id, {name} FROM pool WHERE {_THESE} ORDER BY id"
-        return dict(self._db.rows(query, _listed(ids)))
+        return dict(self._db.rows(tuple[Count, kind], query, _listed(ids)))
 
 
 def _moment(heard: Json) -> int:
@@ -121,10 +134,13 @@ def _moment(heard: Json) -> int:
     return zlib.crc32(ascii(heard.get("source")).encode()) * ANOTHER_INPUT + frame
 
 
-def _freq(heard: Json) -> float:
-    if not heard.get("freq_hz") or heard.get("freq_low_hz") is None:
-        return np.nan
-    return (heard["freq_low_hz"] + heard["freq_high_hz"]) / 2
+def _text(heard: Json) -> str:
+    """What could not be read back must not get in."""
+    try:
+        _HEARD.validate_python(heard)
+    except pydantic.ValidationError as error:
+        raise MalformedRecord(f"That is no unknown: {first_fault(error)}.") from None
+    return json.dumps(heard)
 
 
 def _blob(embedding: Embeddings) -> bytes:

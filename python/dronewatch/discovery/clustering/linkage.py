@@ -9,7 +9,13 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
-from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares, sample_evenly
+from dronewatch.core.arrays import (
+    Embeddings,
+    Numbers,
+    nearest_squares,
+    sample_evenly,
+    squared_distances,
+)
 from dronewatch.discovery.clustering import FRINGE, Cluster, Clustering, Curve
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import UNNAMED_HOST
@@ -39,7 +45,7 @@ def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
         return Clustering([], None)
     points = model.gate.project(pool.embeddings) / model.gate.usual_threshold
     sample = thin_by_density(pool.embeddings, MAX_CLUSTERED, model.gate)
-    tree = hierarchy.linkage(points[sample], "average")
+    tree = hierarchy.linkage(_pairwise(points[sample]), "average")
     leaders = nearest_squares(points, points[sample])[0]
 
     def groups(cut: float) -> list[Numbers]:
@@ -67,6 +73,13 @@ def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
     return Clustering(accepted, curve)
 
 
+def _pairwise(points: Embeddings) -> np.ndarray:
+    """As SciPy's `pdist`, in a third of its time."""
+    centred = points - points.mean(axis=0)
+    squares = distance.squareform(squared_distances(centred, centred), checks=False)
+    return np.sqrt(squares.clip(0), dtype=np.float64)
+
+
 def _parts(members: Numbers, pool: Pooled, points: Embeddings) -> list[Numbers]:
     """Two tight links can lie within one span. A link's own modes are looser, or share frames."""
     some = sample_evenly(members, 10 * PANEL)
@@ -91,15 +104,18 @@ def _as_cluster(
     members: Numbers, pool: Pooled, points: Embeddings, model: Model, min_size: int
 ) -> Cluster | None:
     """The cluster without its strays, if it is a new link or more of a discovered one."""
-    distances = model.distances(pool.embeddings[members], pool.freqs[members])
-    distances /= model.gate.usual_threshold
+    own = pool.only(members)
+    distances = (
+        model.distances(own.embeddings, own.freqs) if own.distances is None else own.distances
+    )
+    distances = distances / model.gate.usual_threshold
     gaps, spacing = distances.min(axis=1), _spacing(points, members, members)
     kept, stability = members[spacing < gaps], float(np.mean(CONTRAST * spacing < gaps))
     if stability < STABLE or len(np.unique(pool.frames[kept])) < min_size:
         return None
     if np.median(gaps) < NEAR and _is_sporadic(pool.moments[kept]):
         return None
-    ((host, count),) = Counter(pool.hosts[members]).most_common(1)
+    ((host, count),) = Counter(own.hosts).most_common(1)
     labels = [link.label for link in model.classes]
     nearest = int(np.bincount(distances.argmin(axis=1)).argmax())
     if host in labels and count > IN_STEP * len(members):
