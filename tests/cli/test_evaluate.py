@@ -33,6 +33,7 @@ def test_a_model_is_not_tested_on_what_it_was_trained_on(command, spectrograms, 
     dataset = shutil.copytree(spectrograms / "train", tmp_path / "set")
     (figures,) = command("evaluate", dataset, "--ambient", "two", "--out", dataset / "model")
     assert (figures["frames"], figures["tur"]) == (10, None)
+    dataset = dataset.rename(tmp_path / "moved")
     (again,) = command("evaluate", dataset, "--model", dataset / "model")
     assert (again["frames"], again["background_quiet"]) == (10, figures["background_quiet"])
 

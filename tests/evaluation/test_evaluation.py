@@ -90,6 +90,9 @@ def test_a_split_that_would_say_nothing_is_refused(tmp_path):
     ("known_for_test", "complaint"),
     [
         ("\ufeff.\\Data\\0\\1\t0 \r\n\r\n", None),
+        ('# test\n"./Data/0/1.npy";"0";;\n;;;\n./Data/0/1,0', None),
+        ("./Data/0/1 0\n./Data/0/0 7", "line 2: the folder 0 holds the classes 0 and 7"),
+        ("\0" * 2000, "line 1: expected"),
         ("./Data/0/0 0", "both training and test"),
         ("./Data/0/1 0\n./Data/0/7 0", r"line 2: there is no .*7\.npy"),
         ("./Data/0/1", "line 1: expected"),

@@ -31,7 +31,7 @@ def classes(context: Context, site: options.SiteArgument) -> None:
         counted = zip(model.classes, model.gate.counts.tolist(), strict=True)
         print_rows(
             [
-                link.model_dump(mode="json")
+                link.model_dump(mode="json", exclude={"former"})
                 | {"bands": list(map(str, link.bands)), "examples": size}
                 for link, size in counted
             ]
@@ -87,14 +87,17 @@ def add(
 ) -> None:
     """Add a class from recordings of it."""
     from dronewatch.discovery.enrolment import enrol
-    from dronewatch.frames.reading import read_all
+    from dronewatch.frames.reading import expand_folders, read_all
     from dronewatch.recognition.storage import read_manifest
     from dronewatch.recordings import Hints
     from dronewatch.site.folder import starting_model
+    from dronewatch.training.digests import digests_of_files
 
     geometry = read_manifest(starting_model(model, context.obj)).geometry
-    frames = read_all(inputs, geometry, Hints(rate, freq, format, channel))
-    enrol(dronewatch.Site.open_or_start(context.obj, model), label, itertools.chain(*frames))
+    sources, hints = list(expand_folders(inputs)), Hints(rate, freq, format, channel)
+    frames = itertools.chain(*read_all(sources, geometry, hints))
+    site = dronewatch.Site.open_or_start(context.obj, model)
+    enrol(site, label, frames, digests_of_files(sources, hints))
 
 
 @app.command()
@@ -118,14 +121,16 @@ def background(
 ) -> None:
     """Learn the site's own traffic from a radio or from recordings. A drone is left out."""
     from dronewatch.discovery.background import Survey
-    from dronewatch.frames.reading import first_seconds, read_all
+    from dronewatch.frames.reading import expand_folders, first_seconds, read_all
     from dronewatch.recordings import Hints
     from dronewatch.site.folder import starting_model
+    from dronewatch.training.digests import digests_of_files
 
     check_duration(duration)
     hints, folder = Hints(rate, freq, format, channel), starting_model(model, context.obj)
     detector = dronewatch.Detector(folder)
     survey, geometry = Survey(detector.model), detector.model.geometry
+    sources: list[str] = []
     if names_a_radio(inputs):
         tuning = Tuning(inputs[0], rate, freq, gain, antenna, lo_offset, scan, settle_time)
         seconds = duration or BACKGROUND_SECONDS
@@ -138,10 +143,11 @@ def background(
             raise DronewatchError("Stopped, so nothing was learned. Use --duration for less time.")
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     else:
-        frames = itertools.chain(*read_all(inputs, geometry, hints))
+        sources = list(expand_folders(inputs))
+        frames = itertools.chain(*read_all(sources, geometry, hints))
         site = dronewatch.Site.open_or_start(context.obj, model)
         for frame in first_seconds(frames, duration):
             survey.add(detector.analyse(frame))
     if not survey.frames:
         raise DronewatchError("The input was shorter than a frame. Give a few minutes of signal.")
-    survey.publish_to(site)
+    survey.publish_to(site, digests_of_files(sources, hints))

@@ -12,7 +12,13 @@ from dronewatch.evaluation.metrics import Figures, summarise
 from dronewatch.evaluation.scoring import score_clips
 from dronewatch.site.folder import ModelSource, load_model
 from dronewatch.training.dataset import clips_for
-from dronewatch.training.labels import find_labelled, is_divided, relabelled, require_classes
+from dronewatch.training.labels import (
+    find_held_out,
+    find_labelled,
+    label_named,
+    relabelled,
+    require_classes,
+)
 from dronewatch.training.train import Job, Options
 
 # The options that a trained model has no use for, with their defaults.
@@ -45,18 +51,16 @@ def evaluate(
     if lists:
         split = splits.split_by_lists(dataset, Path(lists))
     elif model:
-        tested = dataset / "test" if is_divided(dataset) else dataset
-        split = splits.Split([], find_labelled(tested, job.hints))
+        tested = find_held_out(dataset, job.hints) or find_labelled(dataset, job.hints)
+        split = splits.Split([], tested)
     else:
-        split = splits.split_dataset(dataset, job.hints, unknown or [], job.settings.seed)
+        left_out = [label_named(name, "--unknown") for name in unknown or []]
+        split = splits.split_dataset(dataset, job.hints, left_out, job.settings.seed)
     require_classes(split.train + split.test, job.ambient, "--ambient")
     test = relabelled(split.test, job.ambient, BACKGROUND)
 
-    if model:
-        model = load_model(model)
-        test = splits.unseen_by(model, test)
-    else:
-        model = job.run(dataset, split.train, test)
-    if not (results := list(score_clips(clips_for(test, model.geometry, job.hints), model))):
+    model = load_model(model) if model else job.run(dataset, split.train, test)
+    clips = clips_for(splits.unseen_by(model, test, job.hints), model.geometry, job.hints)
+    if not (results := score_clips(clips, model)):
         raise DronewatchError("No test recording is as long as a frame. Give longer ones.")
     return summarise(results, model.provenance)

@@ -55,6 +55,7 @@ class Figures(BaseModel):
     background_quiet: float | None
     classes: list[ClassResult]
     by_snr: list[SnrResult]
+    stands_for: dict[str, list[str]]  # of each class that was scored under other labels
     # Not in the JSON.
     results: list[FrameResult] = Field(exclude=True, repr=False)
     provenance: list[str] = Field(exclude=True, repr=False)  # of the model
@@ -76,6 +77,9 @@ def summarise(results: Sequence[FrameResult], provenance: Sequence[str] = ()) ->
     if known and unknown:
         wins = mannwhitneyu([one.score for one in unknown], [one.score for one in known]).statistic
         auroc = wins / len(known) / len(unknown)
+    stands_for = defaultdict(list)
+    for name, label in sorted({pair for one in results for pair in one.aliases}):
+        stands_for[name].append(label)
     return Figures(
         frames=len(results),
         tkr=_share(bool(one.named) for one in known),
@@ -86,6 +90,7 @@ def summarise(results: Sequence[FrameResult], provenance: Sequence[str] = ()) ->
         background_quiet=_share(one.right for one in background),
         classes=_by_class(results),
         by_snr=_by_snr(known + unknown),
+        stands_for=stands_for,
         results=list(results),
         provenance=list(provenance),
     )

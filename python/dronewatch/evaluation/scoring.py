@@ -1,12 +1,15 @@
 """Score a model's answer to each frame."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from dronewatch.core.defaults import BACKGROUND
 from dronewatch.core.parallel import in_parallel
 from dronewatch.core.progress import shown
+from dronewatch.evaluation.standing import Standing, standing_of
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import analyse
@@ -22,6 +25,8 @@ class FrameResult:
     any_unknown: bool
     score: float  # the lowest of its detections'
     snr_db: float | None  # of the detection that answers for its link
+    # Where a class answered under another name than its own: that, and the label.
+    aliases: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def right(self) -> bool:
@@ -34,31 +39,60 @@ class FrameResult:
         return self.any_unknown if self.strangers else bool(self.known) or not self.any_unknown
 
 
-def score_frame(frame: Frame, links: Iterable[str], model: Model) -> FrameResult:
+class Answer(NamedTuple):
+    """A frame's links that are not ambient, and the label, score and SNR of each detection."""
+
+    links: frozenset[str]
+    detections: list[tuple[str | None, float, float | None]]
+
+    @property
+    def named(self) -> frozenset[str]:
+        return frozenset(label for label, *_ in self.detections if label is not None)
+
+
+def answer_to(frame: Frame, links: Iterable[str], model: Model) -> Answer:
     """`links` are what the frame really holds."""
     # With any rate, a picture's detections get an SNR, on the scale that its noise suggests.
     origin = replace(frame.origin, rate_hz=frame.origin.rate_hz or 1.0)
     detections = analyse(frame._replace(origin=origin), model).record.detections
-    ambient = {one.label for one in model.classes if one.kind == "ambient"}
-    present = frozenset(links) - ambient - {BACKGROUND, *model.training.ambient}
-    known = present & {one.label for one in model.classes}
-    found = [one.label for one in detections]
-    answers = [one for one in detections if one.label in known] or detections
+    ambient = {BACKGROUND, *model.training.ambient}
+    for link in model.classes:
+        if link.kind == "ambient":
+            ambient |= {link.label, *link.former, *link.ids}
+    ambient -= {link.label for link in model.classes if link.kind != "ambient"} - {BACKGROUND}
+    found = [(one.label, one.score, one.snr_db) for one in detections]
+    return Answer(frozenset(links) - ambient, found)
+
+
+def scored(answer: Answer, standing: Standing) -> FrameResult:
+    def meant(name: str | None) -> set[str]:
+        return set() if name is None else {*standing[name]} & answer.links or {standing[name][0]}
+
+    known = answer.links.intersection(itertools.chain.from_iterable(standing.values()))
+    own = [one for one in answer.detections if meant(one[0]) & known] or answer.detections
     return FrameResult(
         known,
-        present - known,
-        frozenset(label for label in found if label is not None),
-        None in found,
-        min((one.score for one in detections), default=math.inf),
-        answers[0].snr_db if answers else None,
+        answer.links - known,
+        frozenset(label for name in answer.named for label in meant(name)),
+        any(label is None for label, *_ in answer.detections),
+        min((score for _, score, _ in answer.detections), default=math.inf),
+        own[0][2] if own else None,
+        frozenset((name, one) for name in answer.named for one in meant(name) - {name}),
     )
 
 
-def score_clips(clips: Sequence[Clip], model: Model) -> Iterator[FrameResult]:
-    def results_of(clip: Clip) -> Iterator[FrameResult]:
-        for frame in clip.frames:
-            yield score_frame(frame, names(in_frame(clip.labels, frame.origin)), model)
+def score_frame(frame: Frame, links: Iterable[str], model: Model) -> FrameResult:
+    """Alone, so each class stands for its own label."""
+    standing = {link.label: [link.label] for link in model.classes}
+    return scored(answer_to(frame, links, model), standing)
 
-    of_each = in_parallel(list(map(results_of, clips)))
-    for _, results in zip(shown(clips, "Testing"), of_each, strict=True):
-        yield from results
+
+def score_clips(clips: Sequence[Clip], model: Model) -> list[FrameResult]:
+    def answers_to(clip: Clip) -> Iterator[Answer]:
+        for frame in clip.frames:
+            yield answer_to(frame, names(in_frame(clip.labels, frame.origin)), model)
+
+    of_each = zip(shown(clips, "Testing"), in_parallel(list(map(answers_to, clips))), strict=True)
+    answers = [one for _, its in of_each for one in its]
+    standing = standing_of(model.classes, [(one.links, one.named) for one in answers])
+    return [scored(one, standing) for one in answers]

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -10,22 +11,29 @@ from typing import NamedTuple
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.model import Model
 from dronewatch.recordings import Hints
-from dronewatch.training.dataset import digest
+from dronewatch.training.digests import content_digests, place_digest
 from dronewatch.training.labels import (
     WITHHELD,
     Labelled,
-    find_labelled,
-    is_divided,
+    find_held_out,
+    label_named,
+    labelled,
     names,
     relabelled,
     require_classes,
+    training_places,
 )
+from dronewatch.training.layout import Place
 
 log = logging.getLogger(__name__)
 
 TEST_SHARE = 0.3
 LISTS = ("known_for_train", "known_for_test", "unknown")
 MAX_LIST_BYTES = 50_000_000
+# A path and a class's number, also as a spreadsheet saves them.
+LINE = re.compile(r'(.*[^\s,;"])[\s,;"]+([0-9]{1,9})')
+PADDING = ' \t,;"\N{NO-BREAK SPACE}'
+MAX_LINE = 1000
 
 
 class Split(NamedTuple):
@@ -34,11 +42,11 @@ class Split(NamedTuple):
 
 
 def split_dataset(dataset: Path, hints: Hints, unknown: Collection[str], seed: int) -> Split:
-    """As its `train` and `test` folders have it, else by recording. Unknowns are only tested."""
-    if is_divided(dataset):
-        train, test = (find_labelled(dataset / part, hints) for part in Split._fields)
-    else:
-        train, test = _by_recording(dataset, find_labelled(dataset, hints), unknown, seed)
+    """As its folders have it, else by recording. Unknowns are only tested."""
+    places = training_places(dataset)
+    train = [labelled(place, hints) for place in places]
+    if not (test := find_held_out(dataset, hints)):
+        train, test = _by_recording(places, train, unknown, seed)
     require_classes(train + test, unknown, "--unknown")
     left_out = [item for item in train if names(item.labels) <= set(unknown)]
     kept = [item for item in train if not names(item.labels) <= set(unknown)]
@@ -48,20 +56,19 @@ def split_dataset(dataset: Path, hints: Hints, unknown: Collection[str], seed: i
 
 
 def _by_recording(
-    dataset: Path, items: Sequence[Labelled], unknown: Collection[str], seed: int
+    places: Sequence[Place], items: Sequence[Labelled], unknown: Collection[str], seed: int
 ) -> Split:
     """A sub-folder of a class is one recording. The test takes a run of them, because neighbours
     are often cut from one flight."""
     groups: dict[frozenset[str], dict[tuple[str, ...], list[Labelled]]] = defaultdict(dict)
-    for item in items:
-        recording = item.path.relative_to(dataset).parts[:2]
-        groups[frozenset(names(item.labels))].setdefault(recording, []).append(item)
+    for place, item in zip(places, items, strict=True):
+        groups[frozenset(names(item.labels))].setdefault(place.names[:2], []).append(item)
     split, rng = Split([], []), random.Random(seed)
     for recordings in groups.values():
         count = len(recordings)
         first, tested = rng.randrange(count), round(TEST_SHARE * count)
-        for place, files in enumerate(recordings.values()):
-            (split.test if (place - first) % count < tested else split.train).extend(files)
+        for number, files in enumerate(recordings.values()):
+            (split.test if (number - first) % count < tested else split.train).extend(files)
     in_test = {name for item in split.test for name in names(item.labels)}
     if untested := sorted(set().union(*groups) - in_test - set(unknown)):
         raise DronewatchError(
@@ -71,9 +78,11 @@ def _by_recording(
     return split
 
 
-def unseen_by(model: Model, items: Sequence[Labelled]) -> list[Labelled]:
-    seen = set(model.training.files)
-    unseen = [item for item in items if digest(item.path) not in seen]
+def unseen_by(model: Model, items: Sequence[Labelled], hints: Hints) -> list[Labelled]:
+    if not (seen := set(model.training.files)):
+        return list(items)
+    digests = zip(items, content_digests((item.path for item in items), hints), strict=True)
+    unseen = [item for item, its in digests if seen.isdisjoint([its, place_digest(item.path)])]
     if not unseen:
         raise DronewatchError("The model was trained on all of these files. Test it on others.")
     if len(unseen) < len(items):
@@ -101,20 +110,29 @@ def _read_list(dataset: Path, path: Path) -> list[Labelled]:
             f"There is no split list {path} of up to {MAX_LIST_BYTES // 10**6} MB. Give --lists the"
             " start of the lists' names, such as experiment_groups/1."
         )
-    items = []
-    for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
-        if not (words := line.rsplit(maxsplit=1)):
+    items: dict[Path, str] = {}
+    numbers: dict[str, int] = {}
+    for row, line in enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1):
+        if not (line := line.strip(PADDING)) or line.startswith("#"):
             continue
-        if len(words) < 2 or not words[1].isdecimal():
-            raise DronewatchError(f"{path}, line {number}: expected a line like `./Data/4/0 18`.")
-        stem = dataset / words[0].strip().replace("\\", "/")
+        where = f"{path}, line {row}"
+        if len(line) > MAX_LINE or not (words := LINE.fullmatch(line)):
+            raise DronewatchError(
+                f"{where}: expected a line like `./Data/4/0 18`, in UTF-8, not {line[:60]!r}."
+            )
+        stem = dataset / words[1].replace("\\", "/").removesuffix(".npy")
         files = [file for file in (Path(f"{stem}.npy"), Path(f"{stem}-a.npy")) if file.is_file()]
         if not files:
             raise DronewatchError(
-                f"{path}, line {number}: there is no {stem}.npy. The data set must be the folder"
-                " that holds `Data`."
+                f"{where}: there is no {stem}.npy. The data set must be the folder that holds"
+                " `Data`."
             )
-        items.append(Labelled(files[0], stem.parent.name))
+        label = items[files[0]] = label_named(stem.parent.name, where)
+        if numbers.setdefault(label, int(words[2])) != int(words[2]):
+            raise DronewatchError(
+                f"{where}: the folder {label} holds the classes {numbers[label]} and {words[2]}."
+                " Give each class a folder of its own."
+            )
     if not items:
         raise DronewatchError(f"The split list {path} is empty.")
-    return items
+    return [Labelled(*item) for item in items.items()]

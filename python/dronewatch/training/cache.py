@@ -99,7 +99,8 @@ def open_cache(folder: Path, identity: str) -> Iterator[EmitterCache]:
 
 
 def _clear(folder: Path) -> None:
-    for path in folder / DATABASE, folder / CHECKPOINT, folder / LOCK:
+    unfinished = (folder / CHECKPOINT).with_suffix(".part")
+    for path in folder / DATABASE, folder / CHECKPOINT, unfinished, folder / LOCK:
         path.unlink(missing_ok=True)
     with suppress(OSError):  # something of the user's is in it
         folder.rmdir()

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from dronewatch.frames.reading import (
 )
 from dronewatch.recordings import Hints, Recording, open_recording
 from dronewatch.training.augmentation import retuned
+from dronewatch.training.digests import place_digest
 from dronewatch.training.labels import Labelled, Labels
 
 # A class with fewer frames than this is also read at these offsets, in bins.
@@ -87,14 +87,9 @@ def fingerprint(items: Sequence[Labelled]) -> str:
     """Changes when a label does, or a recording's files."""
     stems = {item.path.with_suffix("") for item in items}
     files = (file for folder in {stem.parent for stem in stems} for file in folder.iterdir())
-    states = sorted(digest(one) for one in files if one.with_suffix("") in stems and one.is_file())
+    own = (one for one in files if one.with_suffix("") in stems and one.is_file())
+    states = sorted(map(place_digest, own))
     return hashlib.sha256(ascii((states, list(items))).encode()).hexdigest()
-
-
-def digest(path: Path) -> str:
-    """Tells a file again without keeping its path."""
-    state = str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
-    return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
 
 
 def _frame_count(recording: Recording, geometry: Geometry) -> int:

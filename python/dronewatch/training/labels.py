@@ -1,7 +1,8 @@
 """Find what a data set holds, and under which labels."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dronewatch.core.defaults import BACKGROUND
-from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.records import Origin, as_text
 from dronewatch.errors import DronewatchError
-from dronewatch.frames.reading import find_inputs, is_spectrogram
-from dronewatch.recognition.storage import MANIFEST
+from dronewatch.frames.reading import is_spectrogram
+from dronewatch.recognition.naming import BadName, class_name, printable_name
 from dronewatch.recordings import Annotation, Hints, open_recording
 from dronewatch.separation.base import Emitters
-from dronewatch.training.cache import CACHE_FOLDER
+from dronewatch.training.layout import Part, Place, find_places
 
 # An annotation with this label keeps every frame that it touches out of training.
 WITHHELD = ""
@@ -31,13 +31,51 @@ class Labelled(NamedTuple):
 
 
 def find_labelled(dataset: Path, hints: Hints) -> list[Labelled]:
+    """All of it, or its part for training if it is divided."""
+    return [labelled(place, hints) for place in training_places(dataset)]
+
+
+def find_held_out(dataset: Path, hints: Hints) -> list[Labelled]:
+    """Its part for testing, else that for validation, else nothing."""
+    places = find_places(dataset, Part.TEST) or find_places(dataset, Part.VALIDATION)
+    return [labelled(place, hints) for place in sorted(places, key=_counting_order)]
+
+
+def training_places(dataset: Path) -> list[Place]:
     """In the order that a person would count them: 9 before 10."""
-    paths = sorted(_find_files(dataset), key=_counting_order)
-    return [Labelled(path, _labels(path, dataset, hints)) for path in paths]
+    if not (places := find_places(dataset, Part.TRAIN)):
+        raise DronewatchError(
+            f"{dataset} has parts for testing, but none for training. Add a folder `train`, or"
+            " give the folder that holds the classes."
+        )
+    return sorted(places, key=_counting_order)
 
 
-def is_divided(dataset: Path) -> bool:
-    return (dataset / "train").is_dir() and (dataset / "test").is_dir()
+def labelled(place: Place, hints: Hints) -> Labelled:
+    path = place.path
+    if len(place.names) > 1:
+        return Labelled(path, label_named(place.names[0], path))
+    if is_spectrogram(str(path)) or not (notes := open_recording(str(path), hints).annotations):
+        raise DronewatchError(
+            f"{path} has no label. Move it into a sub-folder named after its class, or give it"
+            " SigMF annotations with labels."
+        )
+    return Labelled(path, [replace(note, label=label_named(note.label, path)) for note in notes])
+
+
+def label_named(name: str, source: Path | str) -> str:
+    """`source` is the file or the option that names it."""
+    with _naming(source):
+        name = printable_name(as_text(name))
+    return BACKGROUND if name.casefold() == BACKGROUND else name
+
+
+def check_trainable(items: Sequence[Labelled]) -> None:
+    """A test may hold a folder called `unknown`, but a model no such class."""
+    for path, labels in items:
+        with _naming(path):
+            for name in names(labels) - {WITHHELD}:
+                class_name(name, is_new=True)
 
 
 def names(labels: Labels) -> set[str]:
@@ -95,40 +133,13 @@ def label_emitters(labels: Labels, origin: Origin, emitters: Emitters) -> list[s
     return found
 
 
-def _find_files(dataset: Path) -> list[Path]:
-    if not dataset.is_dir() or not (paths := find_inputs(dataset)):
-        raise DronewatchError(
-            f"{dataset} is not a folder of recordings or .npy files. Give one with a sub-folder"
-            " for each class."
-        )
-    if len(kinds := {is_spectrogram(path.name): path for path in paths}) > 1:
-        raise DronewatchError(
-            f"{dataset} mixes recordings and spectrograms, such as {kinds[False]} and"
-            f" {kinds[True]}. Use one kind."
-        )
-    used = {path.relative_to(dataset).parts[0] for path in paths}
-    for folder in sorted(dataset.iterdir()):
-        ours = any((folder / name).exists() for name in (MANIFEST, CACHE_FOLDER, SITE_DATABASE))
-        passed_over = ours or folder.name in used or folder.name.startswith((".", "__"))
-        if folder.is_dir() and not passed_over:
-            raise DronewatchError(f"{folder} holds no recordings. Add some, or remove the folder.")
-    return paths
+def _counting_order(place: Place) -> list[str]:
+    return [re.sub(r"[0-9]+", lambda run: run[0].zfill(20), part) for part in place.path.parts]
 
 
-def _counting_order(path: Path) -> list[str]:
-    return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
-
-
-def _labels(path: Path, dataset: Path, hints: Hints) -> Labels:
-    if path.parent != dataset:
-        return _label(path.relative_to(dataset).parts[0])
-    if is_spectrogram(path.name) or not (notes := open_recording(str(path), hints).annotations):
-        raise DronewatchError(
-            f"{path} has no label. Move it into a sub-folder named after its class, or give it"
-            " SigMF annotations with labels."
-        )
-    return [replace(note, label=_label(note.label)) for note in notes]
-
-
-def _label(name: str) -> str:
-    return BACKGROUND if name.casefold() == BACKGROUND else as_text(name)
+@contextmanager
+def _naming(source: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except BadName as error:
+        raise BadName(f"The class of {source}: {error}") from None

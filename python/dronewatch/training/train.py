@@ -19,15 +19,17 @@ from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Training
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.recipes import RECIPES
-from dronewatch.recognition.storage import check_not_a_version, read_manifest
+from dronewatch.recognition.storage import DRAFT, check_not_a_version, holds_model, read_manifest
 from dronewatch.recordings import Hints
 from dronewatch.training.assembly import train_model
 from dronewatch.training.cache import CACHE_FOLDER, open_cache
-from dronewatch.training.dataset import clips_for, digest, fingerprint, open_clips
+from dronewatch.training.dataset import clips_for, fingerprint, open_clips
+from dronewatch.training.digests import content_digests
 from dronewatch.training.labels import (
     Labelled,
+    check_trainable,
     find_labelled,
-    is_divided,
+    label_named,
     relabelled,
     require_classes,
 )
@@ -61,15 +63,16 @@ def train(dataset: Path | str, out: Path | str | None = None, **options: Unpack[
     With `out`, the model is saved there, and a run that was cut off goes on where it was.
     """
     job, dataset = Job.of(out, options), Path(dataset)
-    items = find_labelled(dataset / "train" if is_divided(dataset) else dataset, job.hints)
+    items = find_labelled(dataset, job.hints)
     require_classes(items, job.ambient, "--ambient")
     return job.run(dataset, items)
 
 
 def check_out(out: Path, force: bool) -> None:
-    if out.is_dir() and {path.name for path in out.iterdir()} <= {CACHE_FOLDER, "lost+found"}:
+    leftovers = CACHE_FOLDER, DRAFT, "lost+found"
+    if out.is_dir() and all(path.name.startswith(leftovers) for path in out.iterdir()):
         return
-    if out.exists() and not (out / "gate.npz").is_file():
+    if out.exists() and not holds_model(out):
         raise DronewatchError(f"{out} exists and is not a model. Give --out a new or empty folder.")
     check_not_a_version(out)
     if out.exists() and not force:
@@ -99,7 +102,8 @@ class Job:
         settings = Settings(recipe, **among("accept", "seed", "steps"))
         trainer_for(recipe).check(settings)
         hints = Hints(**among("rate", "freq", "format", "channel"))
-        ambient, sizes = list(given.get("ambient", [])), among("fft", "average", "rows")
+        ambient = [label_named(name, "--ambient") for name in given.get("ambient", [])]
+        sizes = among("fft", "average", "rows")
         return cls(Path(out) if out else None, ambient, sizes, hints, settings)
 
     def run(
@@ -107,11 +111,13 @@ class Job:
     ) -> Model:
         """`to_test` is only checked, so that a faulty file is found before the long work."""
         items, settings = relabelled(labelled, self.ambient, BACKGROUND), self.settings
+        check_trainable(items)
         retunes = trainer_for(settings.recipe).retunes
         clips, geometry = open_clips(items, self.sizes, self.hints, retunes)
         clips_for(to_test, geometry, self.hints)
         job = fingerprint(items), geometry, settings, self.hints, read_manifest(STARTER).sha256
-        training = Training(files=[digest(item.path) for item in items], ambient=self.ambient)
+        files = content_digests((item.path for item in items), self.hints)
+        training = Training(files=files, ambient=self.ambient)
         starter, data = Model.load(STARTER), f"the data set {as_text(dataset.resolve().name)}"
         pretrained = Pretrained(starter.networks, starter.is_ambient)
         with _working_folder(self.out) as out, open_cache(out / CACHE_FOLDER, repr(job)) as cache:

@@ -1,0 +1,136 @@
+"""Find a data set's files, in the parts that its folders divide it into."""
+
+import logging
+import mimetypes
+import re
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from dronewatch.core.paths import SITE_DATABASE
+from dronewatch.errors import DronewatchError
+from dronewatch.frames.reading import find_inputs, is_spectrogram
+from dronewatch.recognition.storage import holds_model
+from dronewatch.training.cache import CACHE_FOLDER
+
+log = logging.getLogger(__name__)
+
+
+class Part(Enum):
+    """With the words for it. Folds and numbered splits are all trained on."""
+
+    TRAIN = "train(?:ing)?(?:val)?|trn|fold|split"
+    VALIDATION = "val(?:id(?:ate|ation|ating)?)?|dev(?:el(?:opment)?)?"
+    TEST = "test(?:ing)?|tst|eval(?:uation)?|holdout|heldout"
+
+
+# What may stand beside such a word, as in `Training Set` and `testdata`.
+FILLER = "(?:data|set|split|part|file|sample|recording)s?|dataset"
+
+
+class Place(NamedTuple):
+    path: Path
+    names: tuple[str, ...]  # of its class's folder and so on down to its own, but not its part's
+
+
+def find_places(folder: Path, wanted: Part, own: Part = Part.TRAIN) -> list[Place]:
+    """Parts lie above the classes or inside each. Without any, all files are of the part `own`."""
+    folders = _sub_folders(folder)
+    if parts := _parts_among(folders):
+        _check_division(folder, parts, wanted)
+        chosen = (one for one in parts if parts[one] is wanted)
+        return [place for one in chosen for place in find_places(one, wanted, wanted)]
+    inner = {sub: part for one in folders for sub, part in _parts_among(_sub_folders(one)).items()}
+    if Part.TRAIN not in inner.values():
+        inner = {}  # a recording may well be called `test`
+    elif len(folders) == 1 and all(map(_sub_folders, inner)):
+        return find_places(folders[0], wanted, own)  # the folder that an archive unpacked to
+    if wanted not in (own, *inner.values()):
+        return []
+    places = []
+    for path in _find_files(folder):
+        names = path.relative_to(folder).parts
+        part = inner.get(folder.joinpath(*names[:2]))
+        if (part or own) is wanted:
+            places.append(Place(path, (names[0], *names[2:]) if part else names))
+    return places
+
+
+def _sub_folders(folder: Path) -> list[Path]:
+    """Those that may hold data."""
+    return [
+        one
+        for one in (sorted(folder.iterdir()) if folder.is_dir() else [])
+        if one.is_dir() and not one.name.startswith((".", "__", "lost+found")) and not _is_ours(one)
+    ]
+
+
+def _is_ours(folder: Path) -> bool:
+    markers = folder / CACHE_FOLDER, folder / SITE_DATABASE
+    return holds_model(folder) or any(one.exists() for one in markers)
+
+
+def _parts_among(folders: list[Path]) -> dict[Path, Part]:
+    """`dev_board` is a class, but `rf_train` is a part if there is an `rf_test`."""
+    named = {one: found for one in folders if (found := _part_named(one.name))}
+    return {
+        one: part
+        for one, (part, rest) in named.items()
+        if not rest or any(its == rest and other is not part for other, its in named.values())
+    }
+
+
+def _part_named(name: str) -> tuple[Part, list[str]] | None:
+    """And the name's other words."""
+    joined = re.sub(r"(?<=hold|held)[\W_]out", "out", name.casefold())
+    words = re.findall(r"[^\W\d_]+", joined)
+    for part in reversed(Part):
+        pattern = f"(?:{FILLER})?(?:{part.value})(?:{FILLER})?"
+        if any(re.fullmatch(pattern, word) for word in words):
+            known = "|".join([pattern, FILLER, *(one.value for one in Part)])
+            return part, [word for word in words if not re.fullmatch(known, word)]
+    return None
+
+
+def _check_division(folder: Path, parts: dict[Path, Part], wanted: Part) -> None:
+    others = [one for one in _sub_folders(folder) if one not in parts]
+    is_whole = Part.TRAIN in parts.values() and len({*parts.values()}) > 1
+    stems = {tuple(found[1]) for one in parts if (found := _part_named(one.name))}
+    if len(stems) > 1 or (others and not is_whole):
+        beside = (others or [*parts])[-1]
+        raise DronewatchError(
+            f"{min(parts)} is named like a part of a divided data set, and {beside} like a class."
+            " Put the classes' folders inside `train` and `test`, or rename that class."
+        )
+    if others and wanted is Part.TRAIN:
+        log.warning("Passing over %s, which is in no part of the data set.", others[0])
+
+
+def _find_files(folder: Path) -> list[Path]:
+    if not folder.is_dir() or not (paths := find_inputs(folder)):
+        raise DronewatchError(
+            f"{folder} is not a folder of recordings or .npy files.{_about_pictures(folder)} Give"
+            " one with a sub-folder for each class."
+        )
+    if len(kinds := {is_spectrogram(str(path)): path for path in paths}) > 1:
+        raise DronewatchError(
+            f"{folder} mixes recordings and spectrograms, such as {kinds[False]} and"
+            f" {kinds[True]}. Use one kind."
+        )
+    used = {path.relative_to(folder).parts[0] for path in paths}
+    if empty := [one for one in _sub_folders(folder) if one.name not in used]:
+        raise DronewatchError(
+            f"{empty[0]} holds no recordings.{_about_pictures(empty[0])} Add some, or remove the"
+            " folder."
+        )
+    return paths
+
+
+def _about_pictures(folder: Path) -> str:
+    for path in folder.rglob("*"):
+        if (mimetypes.guess_type(path)[0] or "").startswith("image/"):
+            return (
+                f" Pictures such as {path.name} are not read: save each spectrogram's levels, in"
+                " dB, with numpy.save."
+            )
+    return ""
