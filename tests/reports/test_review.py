@@ -22,9 +22,10 @@ from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.recognition.recipes import PAPER
+from dronewatch.reports.html import write_page
 from dronewatch.reports.review import measures, page, tsne
 from dronewatch.reports.review.cooccurrence import companions
-from dronewatch.reports.review.entries import Entry
+from dronewatch.reports.review.entries import Entry, nearest_known
 from dronewatch.reports.review.views import burst_sizes, unwarped
 from dronewatch.separation.views import deflate
 from dronewatch.site import Site
@@ -150,11 +151,37 @@ def test_the_figures_are_those_of_the_transmitter(heard, starter, link, hz, burs
 
 def test_a_spectrogram_puts_hops_back_where_they_were(frames, starter):
     (frame,) = frames(1, "generic_chirp_hopper:snr=25")
-    (image,) = unwarped([analyse(frame, starter).unknowns[0].view])
+    (image,) = unwarped([analyse(frame, starter).unknowns[0].view], starter.geometry.fft)
     rows = image.max(axis=1) > 15
     moved = frame.levels[rows].argmax(axis=1) - image[rows].argmax(axis=1)
     assert np.ptp(frame.levels[rows].argmax(axis=1)) > 80
     assert np.percentile(np.abs(moved - np.median(moved)), 90) < 6
+
+
+def test_a_stray_pixel_does_not_stretch_a_spectrogram(heard):
+    view = heard["triplet"][0].view.copy()
+    (before,) = unwarped([view], 256)
+    view[view.any(axis=1).argmin(), 0] = 1
+    assert unwarped([view], 256)[0].shape == before.shape
+
+
+@pytest.mark.parametrize(("freq", "is_there"), [(2.44e9, True), (5.8e9, False)])
+def test_the_nearest_class_is_one_of_the_links_band(starter, freq, is_there):
+    sighting = {"freq_hz": freq, "freq_low_hz": freq - 1e6, "freq_high_hz": freq + 1e6}
+    examples = starter.gate.examples_of(editing.find_class(starter, "frsky"))
+    entry = Entry("a", "waiting", None, [Discovery("a", None, [sighting], [])], [], examples)
+    assert (nearest_known(entry, starter)[-1].label == "frsky") == is_there
+
+
+def test_a_page_that_cannot_be_written_spares_the_last(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    write_page(out := tmp_path / "page.html", "old")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(DronewatchError, match="No space"):
+        write_page(out, "new")
+    assert (out.read_text(), list(tmp_path.iterdir())) == ("old", [out])
 
 
 def test_links_are_together_by_a_shared_frame_a_shared_clock_or_a_name(starter):

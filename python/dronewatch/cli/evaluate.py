@@ -55,6 +55,7 @@ def evaluate(
 
     from dronewatch.core.records import as_text
     from dronewatch.reports.evaluation import page, tables
+    from dronewatch.reports.html import write_page
 
     if report:
         _check_report(report, force)
@@ -65,11 +66,11 @@ def evaluate(
     Console(stderr=as_json).print(*tables(figures))
     if report:
         title = f"Evaluation on {as_text(dataset.resolve().name)}"
-        report.write_text(page(figures, title), "utf-8")
+        write_page(report, page(figures, title))
 
 
 def _check_report(report: Path, force: bool) -> None:
-    if report.is_dir() or not report.absolute().parent.is_dir():
+    if (report.exists() and not report.is_file()) or not report.absolute().parent.is_dir():
         raise DronewatchError(f"Cannot write {report}. Name a file in a folder that exists.")
     if report.exists() and not force:
         raise DronewatchError(f"{report} exists. Add --force to replace it.")

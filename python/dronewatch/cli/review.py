@@ -1,7 +1,6 @@
 """`dronewatch review`: a page on which a person decides what each discovered class is."""
 
 import logging
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -26,12 +25,13 @@ def review(
     ] = MIN_CLUSTER // 2,
 ) -> None:
     """Write an HTML page of what a site has discovered, to name, merge or remove each class."""
+    from dronewatch.reports.html import write_page
     from dronewatch.reports.review.page import page
     from dronewatch.site import Site
 
     opened = Site(site)
     _check_out(out)
-    _write_whole(out.resolve(), page(opened, min_size))
+    write_page(out, page(opened, min_size))
     log.info("Wrote %s. Open it in a browser.", out)
 
 
@@ -47,16 +47,3 @@ def _is_review(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return SIGNATURE in file.read(1024)
-
-
-def _write_whole(out: Path, text: str) -> None:
-    """A page that a full disk cut short could not be told from somebody else's file."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
-            draft = Path(scratch, out.name)
-            draft.write_text(text, "utf-8")
-            draft.replace(out)
-    except OSError as error:
-        raise DronewatchError(
-            f"Cannot write {out}: {error.strerror}. Give --out a file in another folder."
-        ) from error

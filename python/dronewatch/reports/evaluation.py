@@ -23,7 +23,11 @@ def headlines(figures: Figures) -> list[tuple[str, str, str]]:
     return [(name, f"{value:.3f}", text) for value, (name, text) in values if value is not None]
 
 
-def tables(figures: Figures) -> list[Table]:
+def notes(figures: Figures) -> list[str]:
+    return [f"{name} is scored as {' or '.join(its)}." for name, its in figures.stands_for.items()]
+
+
+def tables(figures: Figures) -> list[Table | Text]:
     numbers = (Column(name, justify="right") for name in ("Frames", "Right", "Unknown", "Unheard"))
     classes = Table("Class", "Kind", *numbers, "Mistaken for", box=box.SIMPLE_HEAD)
     for one in figures.classes:
@@ -34,7 +38,7 @@ def tables(figures: Figures) -> list[Table]:
     overall = Table(box=box.SIMPLE_HEAD, show_header=False)
     for row in headlines(figures):
         overall.add_row(*row)
-    return [classes, overall]
+    return [classes, overall, *map(Text, notes(figures))]
 
 
 def page(figures: Figures, title: str) -> str:
@@ -43,7 +47,7 @@ def page(figures: Figures, title: str) -> str:
     return render(
         "evaluation.html",
         title=title,
-        notes=figures.provenance,
+        notes=figures.provenance + notes(figures),
         figures=figures,
         headlines=headlines(figures),
         answers=known + sorted(others),

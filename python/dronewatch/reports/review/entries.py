@@ -12,14 +12,15 @@ from dronewatch.discovery.clustering import Clustering, cluster
 from dronewatch.discovery.new_classes import describe
 from dronewatch.recognition import editing
 from dronewatch.recognition.manifest import LinkClass
-from dronewatch.recognition.model import Model
+from dronewatch.recognition.model import ABSENT, Model
 from dronewatch.site import Site
 from dronewatch.site.discoveries import Discovery
 from dronewatch.site.pool import Pooled
+from dronewatch.site.sightings import whereabouts
 
 EXAMPLES = 15
-# Of each class, when it is clustered again.
-RECLUSTERED = 60
+# Of each class and cluster, and of the rest of the pool, when they are clustered again.
+RECLUSTERED, RECLUSTERED_STRAYS = 60, 1000
 
 
 class Nearest(NamedTuple):
@@ -76,11 +77,16 @@ def waiting(site: Site, pool: Pooled, clustering: Clustering) -> Iterator[Entry]
 
 def nearest_known(entry: Entry, model: Model) -> list[Nearest]:
     """The nearest, and then the nearest drone: the background is so varied that it often wins."""
-    distances = np.median(model.gate.distances(sample_evenly(entry.embeddings, 8)), axis=0)
+    some, bands = (
+        sample_evenly(entry.embeddings, 8),
+        () if entry.number is None else model.classes[entry.number].bands,
+    )
+    apart_from = model.distances(some, whereabouts(entry.heard, bands, len(some)))
+    distances = np.quantile(apart_from, 0.5, axis=0, method="lower")
     found: list[Nearest] = []
     for number in distances.argsort():
         link, apart = model.classes[number], distances[number] / model.gate.thresholds[number]
-        if number == entry.number:
+        if number == entry.number or distances[number] >= ABSENT:
             continue
         if link.kind == "drone":
             return [*found, Nearest(link.label, apart)]
@@ -96,8 +102,14 @@ def class_sample(model: Model, number: int, most: int) -> Embeddings:
     return model.embed_stored(sample_list(model.memory[number], most))
 
 
-def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: int) -> Clustering:
-    """The pool with these classes put back into it, as if they had never been learned."""
+def clustered_again(
+    numbers: Sequence[int], pool: Pooled, found: Clustering, model: Model, size: int
+) -> Clustering:
+    """A sample of the pool with these classes put back, as if they had never been learned."""
+    members = [one.members for one in found.clusters]
+    strays = np.setdiff1d(np.arange(len(pool.ids)), [one for its in members for one in its])
+    chosen = [sample_evenly(one, max(RECLUSTERED, size)) for one in members]
+    pool = pool.only(np.sort(np.concatenate([sample_evenly(strays, RECLUSTERED_STRAYS), *chosen])))
     samples = []
     for number in sorted(numbers, reverse=True)[: len(model.classes) - 1]:
         samples.append(class_sample(model, number, max(RECLUSTERED, size)))
@@ -106,5 +118,5 @@ def clustered_again(numbers: Sequence[int], pool: Pooled, model: Model, size: in
     own = -1 - np.arange(sum(map(len, samples)))
     embeddings = np.concatenate([pool.embeddings[:0], *samples])
     put_back = Pooled(own, own, embeddings, np.full(len(own), None), own, own * np.nan)
-    both = (np.concatenate([pool[n], put_back[n]]) for n in range(len(pool)))
+    both = map(np.concatenate, zip(pool[:-1], put_back[:-1], strict=True))  # without distances
     return cluster(Pooled(*both), model, size)

@@ -1,93 +1,121 @@
-"""One entry's picture: example spectrograms, and when and where it was heard."""
+"""One entry's picture: example spectrograms, and when and where it was heard.
+
+A template draws it, because matplotlib takes a third of a second for each, and a page has dozens.
+"""
+
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib import dates
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.image import imsave
 from matplotlib.ticker import MaxNLocator
 
 from dronewatch.core.arrays import sample_list
 from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
-from dronewatch.reports.html import BLUE, ORANGE, picture
+from dronewatch.reports.html import BLUE, ORANGE, embedded, render
 from dronewatch.reports.review.entries import Entry
 from dronewatch.reports.review.measures import Pixel, comparable, has_clock, pixel_of, utc
 from dronewatch.reports.review.views import unwarped
 
 LINK_COLOURS = ORANGE, BLUE, "#2b8a5b", "#8250b5"
-SMALL = 8.5  # points
+MOST_PIXELS = 512, 260  # of a spectrogram, in time and in frequency
+
+
+class Axis(NamedTuple):
+    name: str
+    low: float
+    high: float
+    is_clock: bool = False
+
+    def share(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        """The place and the text of each."""
+        if self.is_clock:
+            locator = dates.AutoDateLocator(minticks=2, maxticks=7)
+            days = locator.tick_values(utc(self.low), utc(self.high))
+            values = [one.timestamp() for one in dates.num2date(days)]
+            texts = dates.ConciseDateFormatter(locator).format_ticks(days)
+        else:
+            values = list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
+            texts = [f"{one:.10g}".replace("-", "\N{MINUS SIGN}") for one in values]
+        places = zip(map(self.share, values), texts, strict=True)
+        return [one for one in places if 0 <= one[0] <= 1]
+
+
+class Panel(NamedTuple):
+    across: Axis
+    up: Axis
+    image: str | None = None
+    bars: Sequence[tuple[str, float, float, float]] = ()  # a colour, a time and a band
 
 
 def draw_entry(entry: Entry, model: Model) -> str | None:
-    """Class names stay out of it, because matplotlib reads `$` as mathematics."""
     heard = comparable(entry.heard)
     placed = bool(heard and heard[0]["rate_hz"])
     views = list(map(model.stored_view, sample_list(entry.views, 3 if placed else 4)))
     if not views:
         return None
-    figure = Figure((11.2, 3.7), dpi=120)
-    margins = {"left": 0.05, "right": 0.935, "top": 0.98, "bottom": 0.115}
-    grid = figure.add_gridspec(2, 2, wspace=0.15, hspace=0.42, **margins)
     separated = model.separator.finds_bursts
-    images = unwarped(views) if separated else [view / 255 for view in views]
-    pixel, loudest = pixel_of(heard, model.geometry), max(one.max() for one in images)
-    for place, image in enumerate(images):
-        axes = figure.add_subplot(grid[place])
-        _spectrogram(axes, image, pixel, loudest)
-    scale = figure.add_axes((0.942, 0.622, 0.008, 0.358))
-    figure.colorbar(
-        axes.images[0], scale, label=_level_unit(separated, pixel), ticks=MaxNLocator(4)
-    )
+    images = unwarped(views, model.geometry.fft) if separated else [view / 255 for view in views]
+    pixel, loudest = pixel_of(heard, model.geometry), max(one.max() for one in images) or 1
+    panels = [_spectrogram(image / loudest, pixel) for image in images]
+    levels = Axis("dB over noise" if separated and pixel else "Level", 0, loudest)
+    scale = Panel(levels, levels, _coloured(np.linspace(0, 1, 64)[None]))
     if placed:
-        _sightings(figure.add_subplot(grid[3]), entry, heard)
-    for axes in figure.axes:
-        axes.tick_params(labelsize=SMALL, length=2)
-        for label in axes.xaxis.label, axes.yaxis.label, axes.xaxis.offsetText:
-            label.set_fontsize(SMALL)
-    return picture(axes)
+        panels.append(_sightings(entry, heard))
+    return embedded("svg+xml", render("entry.svg", panels=panels, scale=scale).strip().encode())
 
 
-def _level_unit(separated: bool, pixel: Pixel | None) -> str:
-    return "dB over noise" if separated and pixel else "Level"
-
-
-def _spectrogram(axes: Axes, image: np.ndarray, pixel: Pixel | None, loudest: float) -> None:
+def _spectrogram(image: np.ndarray, pixel: Pixel | None) -> Panel:
     across, up = (pixel.seconds * 1e3, pixel.hz / 1e6) if pixel else (1, 1)
     length, reach = len(image) * across, image.shape[1] / 2 * up
-    axes.imshow(
-        image.T,
-        "magma",
-        aspect="auto",
-        interpolation="antialiased",
-        origin="lower",
-        extent=(0, length, -reach, reach),
-        vmin=0,
-        vmax=loudest or 1,
+    return Panel(
+        Axis("Time in the frame (ms)" if pixel else "Row", 0, length),
+        Axis("Offset (MHz)" if pixel else "Offset (columns)", -reach, reach),
+        _coloured(image),
     )
-    axes.set_xlabel("Time in the frame (ms)" if pixel else "Row")
-    axes.set_ylabel("Offset (MHz)" if pixel else "Offset (columns)")
-    axes.locator_params(nbins=6)
 
 
-def _sightings(axes: Axes, entry: Entry, heard: list[Json]) -> None:
+def _coloured(image: np.ndarray) -> str:
+    """Levels from 0 to 1. A large one shrinks by its peaks, so that no short burst is lost."""
+    for axis, (size, most) in enumerate(zip(image.shape, MOST_PIXELS, strict=True)):
+        starts = np.linspace(0, size, min(size, most), endpoint=False).astype(int)
+        image = np.maximum.reduceat(image, starts, axis)
+    file = io.BytesIO()
+    imsave(file, image.T, vmin=0, vmax=1, cmap="magma", format="png", origin="lower")
+    return embedded("png", file.getvalue())
+
+
+def _sightings(entry: Entry, heard: list[Json]) -> Panel:
     """A bar for each, across the band that it covered. Merged links differ in colour."""
-    clock, shown = has_clock(heard[0]), set(map(id, heard))
-    for number, link in enumerate(entry.links):
-        own = [one for one in link.heard if id(one) in shown]
-        times = [dates.date2num(utc(one["time"])) if clock else one["time"] for one in own]
-        lows, highs = ([one[edge] / 1e6 for one in own] for edge in ("freq_low_hz", "freq_high_hz"))
-        colour = LINK_COLOURS[number % len(LINK_COLOURS)]
-        axes.vlines(times, lows, highs, colour, linewidth=3, alpha=0.7, rasterized=True)
+    shown = set(map(id, heard))
+    bars = [
+        (LINK_COLOURS[number % len(LINK_COLOURS)], one["time"] or 0, *_band_mhz(one))
+        for number, link in enumerate(entry.links)
+        for one in link.heard
+        if id(one) in shown
+    ]
+    first, last = min(bar[1] for bar in bars), max(bar[1] for bar in bars)
+    if clock := has_clock(heard[0]):
+        name, margin = f"When it was heard (UTC, from {utc(first):%Y-%m-%d %H:%M})", 2.0
+    else:
+        name, margin = "When it was heard (s into its input)", 0.01 + abs(last) * 1e-9
+    margin = max(margin, (last - first) / 20)
     # Against all that the receiver could hear.
-    for side in -0.5, 0.5:
-        edges = [((one["freq_hz"] or 0) + side * one["rate_hz"]) / 1e6 for one in heard]
-        axes.update_datalim([(0, edge) for edge in edges], updatex=False)
-    axes.autoscale_view()
-    axes.ticklabel_format(useOffset=False)
-    axes.locator_params(nbins=5)
-    if clock:
-        locator = dates.AutoDateLocator(minticks=2, maxticks=7)
-        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
-    axes.set_xlabel("When it was heard (UTC)" if clock else "When it was heard (s into its input)")
-    axes.set_ylabel("Frequency (MHz)" if heard[0]["freq_hz"] else "Offset (MHz)")
-    axes.spines[["top", "right"]].set_visible(False)
+    centres, rate = [one["freq_hz"] or 0 for one in heard], max(one["rate_hz"] for one in heard)
+    low, high = min(centres) - 0.55 * rate - 1, max(centres) + 0.55 * rate + 1
+    return Panel(
+        Axis(name, first - margin, last + margin, clock),
+        Axis("Frequency (MHz)" if heard[0]["freq_hz"] else "Offset (MHz)", low / 1e6, high / 1e6),
+        bars=bars,
+    )
+
+
+def _band_mhz(sighting: Json) -> tuple[float, float]:
+    return sighting["freq_low_hz"] / 1e6, sighting["freq_high_hz"] / 1e6

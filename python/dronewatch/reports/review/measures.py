@@ -15,6 +15,7 @@ from dronewatch.site.discoveries import KEPT_SIGHTINGS
 
 # A burst that fills this much of its frame has no length of its own.
 CONTINUOUS = 0.95
+LATEST_UTC = 1e10  # a later time is from a clock gone wild
 
 
 class Pixel(NamedTuple):
@@ -29,7 +30,7 @@ class Fact(NamedTuple):
 
 
 def has_clock(sighting: Json) -> bool:
-    return (sighting["time"] or 0) >= EARLIEST_UTC
+    return EARLIEST_UTC <= (sighting["time"] or 0) < LATEST_UTC
 
 
 def utc(time: float) -> datetime:

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from dronewatch.core.records import as_text
 from dronewatch.discovery.clustering import Curve, cluster
 from dronewatch.discovery.new_classes import still_unknown
-from dronewatch.recognition.manifest import DISCOVERED
 from dronewatch.recognition.model import Model
+from dronewatch.recognition.naming import DISCOVERED
 from dronewatch.reports.html import BLUE, ORANGE, chart, picture, render
 from dronewatch.reports.review import entries, measures, tsne
 from dronewatch.reports.review.commands import commands
@@ -63,7 +63,9 @@ def page(site: Site, min_size: int) -> str:
     ]
     # Learning empties the pool, and then the pool alone would make a flat curve.
     put_back = [one.number for one in pictured if one.number is not None and one.kind != "ambient"]
-    again = entries.clustered_again(put_back, pool, model, min_size) if put_back else clustering
+    again = clustering
+    if put_back:
+        again = entries.clustered_again(put_back, pool, clustering, model, min_size)
     groups = tsne.mapped(pictured, pool.only(is_stray), model)
     return render(
         "review.html",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from dronewatch.core.arrays import Embeddings, sample_evenly
 from dronewatch.recognition.model import Model
@@ -44,7 +45,10 @@ def mapped(entries: Sequence[Entry], pool: Pooled, model: Model) -> list[Group]:
     if sum(sizes) < 4:
         return []
     points = model.gate.project(np.concatenate([one.points for one in groups]))
-    places = TSNE(perplexity=min(25, len(points) / 3), random_state=0).fit_transform(points)
+    layout = TSNE(perplexity=min(25, len(points) / 3), max_iter=400, angle=0.7, random_state=0)
+    # OpenMP's threads spin while they wait for each other, which on a busy machine takes minutes.
+    with threadpool_limits(1):
+        places = layout.fit_transform(points)
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     places = MARGIN + places * (np.array([WIDTH, HEIGHT]) - 2 * MARGIN)
     parts = np.split(places.round(1), np.cumsum(sizes)[:-1])

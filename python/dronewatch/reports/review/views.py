@@ -23,12 +23,13 @@ OCCUPIED = 0.98  # of the power
 WEAKEST_ECHO, LEAST_PROMINENCE = 80, 12
 
 
-def unwarped(views: Sequence[View]) -> list[NDArray[np.float64]]:
+def unwarped(views: Sequence[View], columns: int) -> list[NDArray[np.float64]]:
     """In dB and even bins, with each transmission moved back to where it hopped.
 
-    The middle is the emitter's mean frequency in that frame. All are equally wide.
+    The middle is the emitter's mean frequency in that frame. All are equally wide, and reach
+    no further than a frame's `columns`.
     """
-    reach = int(np.ceil(max(LEAST_REACH, *map(_reach, views))))
+    reach = int(np.ceil(min(max(LEAST_REACH, *map(_reach, views)), columns)))
     bins = np.arange(-reach, reach) + 0.5
     images = []
     for view in views:
@@ -76,6 +77,6 @@ def _hops(view: View) -> NDArray[np.float64]:
 
 
 def _reach(view: View) -> float:
-    rows, cells = np.nonzero(view[:, :SPECTRUM_COLUMNS])
+    rows, cells = np.nonzero(view[:, :SPECTRUM_COLUMNS] * (view[:, [HOP]] > 0))
     edges = _hops(view)[rows] + COLUMN_EDGES[np.stack([cells, cells + 1])]
     return float(np.abs(edges).max(initial=0))
