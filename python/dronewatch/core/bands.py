@@ -23,12 +23,15 @@ class Band(NamedTuple):
 # Text, a pair of edges in Hz, or a list of those.
 Bands = str | tuple[float, float] | Sequence[str | tuple[float, float]]
 
+# Each holds its links' outermost channels whole, which lie beyond what the regulators allow.
 PRESETS = {
-    "433": Band(433.05e6, 434.79e6),
-    "868": Band(863e6, 870e6),
-    "915": Band(902e6, 928e6),
-    "2.4": Band(2400e6, 2483.5e6),
-    "5.8": Band(5645e6, 5925e6),  # wider than the ISM band, as video transmitters are
+    "433": Band(423e6, 438.5e6),  # ExpressLRS's widest plan, 423.5 to 438
+    "868": Band(860e6, 886.1e6),  # Crossfire, from 860.2, with its replies up to 885.9
+    "915": Band(902e6, 928.1e6),  # Crossfire, 902.2 to 927.9
+    "1.2": Band(1070e6, 1370e6),  # analogue video, 1080 to 1360
+    "2.4": Band(2394e6, 2484e6),  # DroneID at 2399.5, and the ISM band
+    "5.3": Band(5348e6, 5635e6),  # video's low band, 5362 to 5621
+    "5.8": Band(5635e6, 5955e6),  # video's bands A, B, E, F and R, 5645 to 5945
 }
 UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9}
 _FREQUENCY = r"(-?\d+\.?\d*(?:e\+?\d+)?)\s*([kmg]?)(?:hz)?"
