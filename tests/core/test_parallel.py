@@ -10,7 +10,7 @@ from dronewatch.errors import DronewatchError
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
 
 
 def results(*jobs):

@@ -61,4 +61,4 @@ def test_cmake_names_missing_packages(user, sensor, checkout, tmp_path):
     for link in tmp_path.glob("borrowed/site-packages/onnxruntime*"):
         link.unlink()
     done = user.attempt("cmake", checkout, f"-DPython3_EXECUTABLE={sensor / 'python'}")
-    assert "pip install onnxruntime" in done.stderr
+    assert "pip install 'onnxruntime>=" in done.stderr

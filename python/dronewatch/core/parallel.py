@@ -1,7 +1,6 @@
 """Worker processes: spread files over the cores, and get their results in order."""
 
 import multiprocessing
-import os
 import signal
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +22,7 @@ LEAD = 2000
 
 def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
     """Each job's results. A job is lazy, and is run in a forked process."""
-    count = min(len(jobs), len(os.sched_getaffinity(0)))
+    count = min(len(jobs), _cores()) if len(jobs) > 1 else 1
     if count < 2 or multiprocessing.current_process().daemon:  # which may have no children
         yield from map(iter, jobs)
         return
@@ -54,6 +53,13 @@ def cause_of_exit(code: int) -> str:
     if code == -signal.SIGKILL:
         return "it was killed. Check the machine's free memory."
     return f"{signal.strsignal(-code)}." if code < 0 else f"it ended with exit code {code}."
+
+
+def _cores() -> int:
+    """Those that this process may use, within a container's quota too."""
+    from joblib import cpu_count  # slow to import, and one job has no need of it
+
+    return cpu_count()
 
 
 def _work(jobs: Sequence[Iterable[Any]], outbox: Connection, inherited: list[Connection]) -> None:

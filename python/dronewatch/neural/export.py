@@ -24,6 +24,7 @@ def to_onnx(network: nn.Module, example: Tensor, other: Tensor) -> bytes:
             (example,),
             input_names=["input"],
             dynamic_shapes=[dict.fromkeys(free, torch.export.Dim.DYNAMIC)],
+            dynamo=True,
             verbose=False,
         )
     assert program is not None
