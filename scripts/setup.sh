@@ -9,7 +9,7 @@ source scripts/common.sh
 venv=$1 gnuradio=$2 profile=$3
 python=$venv/bin/python
 state=$venv/.dronewatch
-recipe=$({ pwd; cat pyproject.toml scripts/setup.sh; } | cksum)
+recipe=$({ pwd; cat pyproject.toml scripts/{setup,radio-drivers}.sh; } | cksum)
 
 recall() { cat "$state/$1" 2>/dev/null || true; }
 
@@ -80,10 +80,11 @@ print(f"numpy=={major}.{minor}.*" if (major, minor) >= (1, 24) else "numpy<2")'
 }
 
 install_pytorch() {
-  if "$python" -c 'import torch' 2>/dev/null; then
+  # The environment sees the system's packages, and Debian 12's PyTorch is too old.
+  if "$python" -c 'import torch; assert torch.__version__ >= "2.9"' 2>/dev/null; then
     return
   elif [[ $gnuradio == conda ]]; then
-    conda_forge install pytorch-cpu "$(recall numpy)"
+    conda_forge install 'pytorch-cpu>=2.9' "$(recall numpy)"
   else
     say "Installing PyTorch for the CPU"
     pip_install torch==2.13.0+cpu "$(recall numpy)" 2>/dev/null && return
@@ -101,6 +102,10 @@ esac
 
 [[ $(recall gnuradio) == "$gnuradio" && -x $python ]] || create
 [[ $(recall "$profile") == "$recipe" || $(recall full) == "$recipe" ]] && exit
+
+if [[ $gnuradio == apt ]]; then
+  bash scripts/radio-drivers.sh || say "Going on without them. Recordings and the demo need no radio."
+fi
 
 project=.
 if [[ $profile == full ]]; then

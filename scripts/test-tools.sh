@@ -25,6 +25,7 @@ missing=()
 have cmake || missing+=(cmake)
 have chromium || ! apt-cache show chromium &>/dev/null || missing+=(chromium)
 have git || missing+=(git)
+! have apt-get || missing+=($(not_installed libsoapysdr-dev))
 ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 
 if PATH=$venv/bin:$PATH:/usr/sbin have mosquitto; then

@@ -11,6 +11,7 @@ echo "${0##*/} $*" >>"$CALLS"
 case ${0##*/} in
   sudo) "$@" ;;
   apt-cache) printf 'mosquitto\\n  Depends: adduser\\n  Depends: libdlt2\\n' ;;
+  dpkg-query) echo installed ;;
   dpkg-deb) mkdir -p usr/sbin && touch usr/sbin/mosquitto ;;
 esac
 """
@@ -26,6 +27,7 @@ def test_make_test_gets_its_broker_without_touching_a_service(checkout, tmp_path
         "apt-get",
         "apt-cache",
         "dpkg-deb",
+        "dpkg-query",
         "cmake",
         "git",
         "chromium",

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from importlib.util import find_spec
 
 from dronewatch.core import paths
+from dronewatch.core.pytorch import pytorch_fault
 from dronewatch.errors import DronewatchError
-from dronewatch.installation import companion
+from dronewatch.installation import companion, drivers, usb
 from dronewatch.installation.interpreter import Failure, Interpreter
+from dronewatch.installation.programs import find_program
 
 
 class Remark(Exception):
@@ -62,7 +63,7 @@ def starter_model() -> str:
 
 
 def grc() -> str:
-    if companion.find_program() is None:
+    if find_program(companion.PROGRAM) is None:
         raise Remark(companion.NOT_INSTALLED)
     theirs = companion.Companion.of_user()
     theirs.require_same_abi()
@@ -77,9 +78,41 @@ def grc() -> str:
 
 
 def pytorch() -> str:
-    if find_spec("torch") is None:
-        raise Remark("not installed. Only training an encoder needs it; `make env` adds it.")
+    if fault := pytorch_fault():
+        raise Remark(f"{fault}. Only training an encoder needs it; `make env` adds it.")
     return "installed"
+
+
+def uhd() -> str:
+    try:
+        return f"the images for a USB USRP are in {drivers.usrp_images()}"
+    except DronewatchError as error:
+        raise Remark(str(error)) from error
+
+
+def soapy() -> str:
+    try:
+        drivers.require_soapy_driver("hackrf")
+    except DronewatchError as error:
+        raise Remark(str(error)) from error
+    return f"has the drivers {', '.join(drivers.soapy_drivers())}"
+
+
+def usb_radios() -> str:
+    """What is only a remark above is a fault once a radio needs it."""
+    if not (radios := usb.plugged_in()):
+        raise Remark("none that it knows is plugged in. It does not search the network.")
+    for radio in radios:
+        try:
+            if radio.driver == usb.UHD:
+                drivers.usrp_images()
+            else:
+                drivers.require_soapy_driver(radio.driver)
+        except DronewatchError as error:
+            raise DronewatchError(f"The {radio.name} cannot start. {error}") from error
+        if remedy := radio.permission_remedy():
+            raise DronewatchError(f"This user may not open the {radio.name}. {remedy}")
+    return ", ".join(f"{radio.name} as {radio.source}" for radio in radios)
 
 
 ALL: dict[str, Callable[[], str]] = {
@@ -88,4 +121,7 @@ ALL: dict[str, Callable[[], str]] = {
     "Starter model": starter_model,
     "GRC": grc,
     "PyTorch": pytorch,
+    "UHD": uhd,
+    "SoapySDR": soapy,
+    "USB radios": usb_radios,
 }

@@ -1,6 +1,5 @@
 """GNU Radio Companion: where it looks for blocks, and whether ours show and run in it."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -13,6 +12,7 @@ from dronewatch.core import paths
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import bridge
 from dronewatch.installation.interpreter import Failure, Interpreter
+from dronewatch.installation.programs import find_program
 
 _SURVEY = """
 import inspect, site, sysconfig
@@ -30,6 +30,7 @@ RUNTIME_PACKAGES = "numba, onnxruntime, pydantic, pyfftw, sklearn.neighbors, sou
 # In a flowgraph's order: GNU Radio has loaded its own NumPy by the time our packages ask for one.
 _RUN_BLOCKS = f"from gnuradio import gr, dronewatch; import {RUNTIME_PACKAGES}"
 
+PROGRAM = "gnuradio-companion"
 NOT_INSTALLED = (
     "GNU Radio Companion is not installed. It is in apt's gnuradio and conda-forge's gnuradio-grc."
 )
@@ -68,7 +69,7 @@ class Companion:
     @classmethod
     def of_user(cls) -> "Companion":
         """The one that the user's shell starts."""
-        program = find_program()
+        program = find_program(PROGRAM)
         if program is None:
             raise DronewatchError(NOT_INSTALLED)
         with program.open(errors="replace") as script:
@@ -144,13 +145,6 @@ class Companion:
             with suppress(OSError):  # the folder holds something else too
                 file.parent.rmdir()
         return files
-
-
-def find_program() -> Path | None:
-    """GRC on the PATH, or else in our Python's prefix, as in an inactive conda environment."""
-    path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.base_prefix, "bin"))])
-    found = shutil.which("gnuradio-companion", path=path)
-    return Path(found) if found else None
 
 
 def _block_files() -> list[Path]:
