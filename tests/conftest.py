@@ -1,10 +1,14 @@
 import json
 import os
+import resource
+import secrets
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -20,8 +24,46 @@ from dronewatch.training.cache import open_cache
 from dronewatch.training.dataset import Clip
 from dronewatch.training.trainers.base import Pretrained, Settings
 
+FUZZ_BYTES = 3 * 2**30
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--fuzz-seconds",
+        type=float,
+        default=0,
+        help="Give each test that is named test_fuzz new inputs for so many seconds of CPU.",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """A long run repeats a Hypothesis test with new seeds, under a cap on memory."""
+    seconds, test = pyfuncitem.config.getoption("--fuzz-seconds"), pyfuncitem.obj
+    if not (seconds and pyfuncitem.name.startswith("test_fuzz")):
+        return (yield)
+
+    def repeated(**fixtures):
+        end = time.process_time() + seconds
+        while time.process_time() < end:
+            hypothesis.seed(number := secrets.randbits(64))(test)
+            try:
+                test(**fixtures)
+            except BaseException:
+                print(f"Put @seed({number}) on the test to see this again.")
+                raise
+
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (FUZZ_BYTES, limits[1]))
+    pyfuncitem.obj = repeated
+    try:
+        return (yield)
+    finally:
+        pyfuncitem.obj = test
+        resource.setrlimit(resource.RLIMIT_AS, limits)
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from pydantic import Field
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import provider_named
 from dronewatch.core.records import FrameRecord
-from dronewatch.core.validation import public
+from dronewatch.core.validation import Hertz, public
 from dronewatch.errors import DronewatchError, converting_os_errors
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
@@ -39,8 +39,8 @@ class Detector:
     def __init__(
         self,
         model: ModelSource = None,
-        rate: float | None = None,
-        freq: float | None = None,
+        rate: Hertz | None = None,
+        freq: Hertz | None = None,
         *,
         site: Path | str | Site | None = None,
         provider: str = CPU,
@@ -79,7 +79,7 @@ class Detector:
         return [] if framer.gather(samples) else list(map(self._record, framer.feed(samples)))
 
     @public
-    def restart(self, freq: float | None = None, time: Seconds | None = None) -> None:
+    def restart(self, freq: Hertz | None = None, time: Seconds | None = None) -> None:
         """After a gap or a retune: drop the unfinished frame, and say what the next sample is.
 
         `time` is in seconds, such as POSIX UTC. What is not given goes on as it was.

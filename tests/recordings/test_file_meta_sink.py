@@ -97,9 +97,12 @@ def test_a_recording_that_was_killed(record, detached, signal, read):
 def test_integer_samples(record, signal, encode, read, refusal):
     shorts = {"data": encode(signal, "<i2"), "size": 4, "kind": blocks.GR_FILE_SHORT}
     assert_array_equal(read(open_recording(str(record(**shorts)))), signal)
-    path = record(**shorts, is_complex=False)
-    assert "--format cs16" in refusal(path)
-    assert_array_equal(read(open_recording(str(path), Hints(format="cs16"))), signal)
+    for size in 4, 2:  # in vectors of two, and interleaved
+        path = record(**shorts | {"size": size}, is_complex=False)
+        assert "--format cs16" in refusal(path)
+        recording = open_recording(str(path), Hints(format="cs16"))
+        assert recording.captures == [Capture(0, 1000, None, None)]
+        assert_array_equal(read(recording), signal)
 
 
 def test_refusals(record, refusal):

@@ -28,3 +28,17 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
 def test_a_missing_folder(tmp_path):
     with pytest.raises(DronewatchError, match="absent: cannot read it"):
         find_recordings(tmp_path / "absent")
+
+
+def test_what_is_passed_over_is_named(tmp_path, write_sigmf, caplog):
+    write_sigmf()
+    for name in "a.iq", "a.xml", "b.cf32", "b.cf32.hdr", ".hidden":
+        (tmp_path / name).touch()
+    assert len(find_recordings(tmp_path)) == 3
+    assert not caplog.messages
+    for name in *(f"{number}.png" for number in range(30)), "c.s16", "d.cs16.zst":
+        (tmp_path / name).touch()
+    (tmp_path / "moved.cf32").symlink_to(tmp_path / "absent")
+    assert len(find_recordings(tmp_path)) == 3
+    (message,) = caplog.messages
+    assert all(word in message for word in ("over 33 of", "c.s16", "d.cs16.zst", "moved.cf32"))

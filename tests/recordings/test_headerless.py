@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from dronewatch.errors import DronewatchError
-from dronewatch.recordings import Capture, Hints, open_recording
+from dronewatch.recordings import Capture, Hints, find_recordings, open_recording
+from dronewatch.recordings.facts import Facts
+from dronewatch.recordings.file_names import words_in_name
 
 SUFFIXES = {
     "<f4": "cf32 FC32 cfile complex",
@@ -40,6 +42,81 @@ def test_gqrx_name(tmp_path, signal, read, refusal):
     assert "is 1800000, but --rate says 2000000" in refusal(path, rate=2e6)
 
 
+@pytest.mark.parametrize(
+    ("name", "component", "time"),
+    [
+        ("sigdigger_20240101_000010Z_2500000_433920000_float32_iq.raw", "<f4", 1704067210),
+        ("sigdigger_2500000_433920000_float32_iq.raw", "<f4", None),
+        ("name-f4.339200e+08-s2.500000e+06-t20240102120000.cfile", "<f4", None),
+        ("gamutrf_recording1700000000_433920000Hz_2500000sps.s16", "<i2", None),
+        ("2024-01-02_12-00-00_2500000SPS_433920000Hz.cs8", "i1", None),
+        ("HackRF-20240102_120000-433_92MHz-2_5MSps-2MHz.complex16s", "i1", None),
+        ("g001_433.92M_2500k.cu8", "u1", None),
+        ("roof 433.92MHz 2.5 Msps 2MHz sc16.bin", "<i2", None),
+    ],
+)
+def test_names_that_say_everything(tmp_path, signal, encode, read, name, component, time):
+    (tmp_path / name).write_bytes(encode(signal, component))
+    recording = open_recording(str(tmp_path / name))
+    assert (recording.rate, recording.captures) == (2.5e6, [Capture(0, 1000, 433.92e6, time)])
+    assert_array_equal(read(recording), signal)
+    assert find_recordings(tmp_path) == [tmp_path / name]
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "freq"),
+    [
+        ("drone_915MHz", None, None),
+        ("take_2_5Msps", None, None),
+        ("take_2,5Msps", None, None),
+        ("20Msps_to_10Msps", None, None),
+        ("20240102_20Msps_2437MHz", 20e6, 2437e6),
+        ("wifi_2.4GHz_80MHz_100Msps", 100e6, None),
+        ("2412MHz_2437MHz_20e6sps", 20e6, None),
+    ],
+)
+def test_words_in_a_name_count_only_if_they_are_clear(name, rate, freq):
+    assert words_in_name(f"{name}.iq") == Facts(rate, freq)
+
+
+def test_options_outrank_words_in_a_name(tmp_path, signal):
+    signal.tofile(path := tmp_path / "was_cs16_2437MHz_20Msps.iq")
+    recording = open_recording(str(path), Hints(1e6, 9e8, "cf32"))
+    assert (recording.rate, recording.captures) == (1e6, [Capture(0, 1000, 9e8, None)])
+
+
+HOUND = """<?xml version="1.0" encoding="{}"?>
+<SignalHoundIQFile Version="1.0">
+  <DataType>Complex Short</DataType><SampleRate>{}</SampleRate>
+  <CenterFrequency>2440000000.000</CenterFrequency><EpochNanos>1704067210500000000</EpochNanos>
+</SignalHoundIQFile>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "side", "content", "time"),
+    [
+        ("air.iq", "air.xml", HOUND.format("UTF-8", 5e5).encode(), 1704067210.5),
+        ("air.iq", "air.XML", HOUND.format("UTF-16", 5e5).encode("utf-16"), 1704067210.5),
+        ("AIR.C16", "AIR.TXT", b"center_frequency=2440000000\r\nsample_rate=500000\r\n", None),
+    ],
+    ids=["Signal Hound", "UTF-16", "PortaPack"],
+)
+def test_side_files(tmp_path, signal, encode, read, name, side, content, time):
+    (tmp_path / name).write_bytes(encode(signal, "<i2"))
+    (tmp_path / side).write_bytes(content)
+    recording = open_recording(str(tmp_path / name))
+    assert (recording.rate, recording.captures) == (5e5, [Capture(0, 1000, 2.44e9, time)])
+    assert_array_equal(read(recording), signal)
+
+
+def test_side_files_that_cannot_be_read(tmp_path, signal, refusal):
+    signal.tofile(path := tmp_path / "air.iq")
+    (tmp_path / "air.json").write_text('{"fs": 20}')
+    assert "air.json may say it" in refusal(path)
+    (tmp_path / "air.xml").write_text(HOUND.format("UTF-8", "500,000"))
+    assert "in air.xml beside it, '500,000' is no rate" in refusal(path)
+
+
 def test_nothing_is_guessed(tmp_path, refusal):
     for name in ("usrp_samples.dat", "air.cs8", "sound.f32"):
         (tmp_path / name).write_bytes(bytes(64))
@@ -61,8 +138,8 @@ def test_what_is_no_recording(tmp_path, refusal):
 @pytest.mark.parametrize(
     "hint",
     [
-        *({"rate": value} for value in (0, -1e6, np.nan, np.inf)),
-        *({"freq": value} for value in (-1, np.nan, np.inf)),
+        *({"rate": value} for value in (0, 20, -1e6, np.nan, np.inf)),
+        *({"freq": value} for value in (-1, 2440, np.nan, np.inf)),
         *({"format": value} for value in ("", "mp3", "rf32_le")),
         {"channel": -1},
     ],

@@ -1,13 +1,16 @@
+import gzip
+import json
 import pickle
 import shutil
 import tarfile
+import zipfile
 
 import numpy as np
 import pytest
 import sigmf
 from numpy.testing import assert_array_equal
 
-from dronewatch.recordings import Annotation, Capture, Hints, open_recording
+from dronewatch.recordings import Annotation, Capture, Hints, open_recording, sigmf_metadata
 
 COMPLEX_TYPES = {"ci8": "i1", "cu8": "u1"} | {
     f"c{kind}{bits}_{ending}": f"{order}{kind}{bits // 8}"
@@ -125,15 +128,18 @@ def test_metadata_saved_on_windows(write_sigmf):
     ("fields", "words"),
     [
         ({"datatype": "ri16_le"}, "real-valued"),
-        ({"datatype": "ci16"}, "'ci16' is no SigMF sample type"),
+        ({"datatype": "ci12"}, "'ci12' is no SigMF sample type"),
         ({"datatype": None}, "global/core:datatype: Field required"),
-        ({"sample_rate": -1}, "core:sample_rate = -1"),
+        ({"sample_rate": -1}, "sample rate is -1"),
+        ({"sample_rate": 20}, "sample rate is 20, which cannot be"),
+        ({"captures": [{"frequency": 2440}]}, "centre frequency is 2440, which cannot be"),
+        ({"num_channels": 10**9}, "core:num_channels"),
         ({"sample_rate": float("nan")}, "core:sample_rate = nan"),
-        ({"sample_rate": "20 MHz"}, "core:sample_rate = '20 MHz'"),
+        ({"sample_rate": "20,5"}, "core:sample_rate = '20,5'"),
         ({"captures": [{"datetime": "01/02/2024"}]}, "captures/0/core:datetime"),
         ({"captures": [{"datetime": "20240102"}]}, "captures/0/core:datetime"),
-        ({"dataset": "./air.dat"}, "core:dataset"),
-        ({"data": b"1234567"}, "no samples"),
+        ({"data": gzip.compress(bytes(99))}, "compressed with gzip"),
+        ({"data": bytes(7)}, "no samples"),
     ],
 )
 def test_bad_metadata(write_sigmf, refusal, fields, words):
@@ -150,12 +156,52 @@ def test_unreadable_metadata(write_sigmf, refusal, content, words):
     assert words in refusal(path)
 
 
+def test_slightly_invalid_metadata(write_sigmf, signal, read):
+    path = write_sigmf()
+    metadata = {
+        "global": {
+            "core:datatype": "cf32",
+            "sample_rate": "20 MS/s",
+            "core:frequency": "2.44GHz",
+            "core:num_channels": None,
+        },
+        "captures": {"core:sample_start": 0.0, "core:datetime": ""},
+        "annotations": [
+            {"core:sample_start": 9.6, "core:sample_count": 20.2, "core:label": 7},
+            {"core:sample_start": -5, "core:sample_count": 10, "core:description": "older"},
+        ],
+    }
+    path.write_text(json.dumps(metadata))
+    recording = open_recording(str(path))
+    assert (recording.rate, recording.captures) == (20e6, [Capture(0, 1000, 2.44e9, None)])
+    assert recording.annotations == [Annotation(0, 5, "older"), Annotation(10, 20, "7")]
+    assert_array_equal(read(recording), signal)
+
+
+@pytest.mark.parametrize("named", ["../air.dat", "C:\\data\\air.dat", "/old/name.sigmf-data"])
+def test_samples_are_only_looked_for_beside_the_metadata(write_sigmf, signal, read, named):
+    path = write_sigmf()
+    path.write_text(path.read_text().replace('"core:version": "1.2.0"', '"core:dataset": @'))
+    path.write_text(path.read_text().replace("@", json.dumps(named)))
+    if named.endswith(".dat"):
+        path.with_suffix(".sigmf-data").rename(path.with_suffix(".dat"))
+    assert_array_equal(read(open_recording(str(path))), signal)
+
+
+@pytest.mark.parametrize("content", [b" " * 2**22, b"{}" * 1_000_001], ids=["long", "many"])
+def test_metadata_past_the_limit(tmp_path, refusal, monkeypatch, content):
+    monkeypatch.setattr(sigmf_metadata, "MOST_BYTES", 2**21)
+    with zipfile.ZipFile(tmp_path / "big.sigmf.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("big.sigmf-meta", content)
+    assert "over the limit" in refusal(tmp_path / "big.sigmf.zip")
+
+
 def test_half_a_pair(write_sigmf, signal, read, refusal):
     meta = write_sigmf()
     data = meta.with_suffix(".sigmf-data").rename(meta.with_name("lone.sigmf-data"))
     assert "Put air.sigmf-data beside" in refusal(meta)
     assert "Put lone.sigmf-meta beside" in refusal(data)
-    assert_array_equal(read(open_recording(str(data), Hints(rate=1, format="cf32"))), signal)
+    assert_array_equal(read(open_recording(str(data), Hints(rate=1e3, format="cf32"))), signal)
 
 
 @pytest.mark.parametrize("suffix", [".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip"])

@@ -64,4 +64,4 @@ def classify(
         print(*(text for text, _ in batch), sep="\n", flush=True)
         answered = True
     if not answered:
-        log.warning("There is no result: the input was shorter than a frame.")
+        log.warning("There is no result: the input held no samples.")

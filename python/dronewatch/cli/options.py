@@ -1,13 +1,20 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from dronewatch.core.defaults import RecipeName
+from dronewatch.core.units import hertz
 
 INPUT = "What an input does not say"
+
+
+def in_hertz(help: str, **settings: Any) -> Any:
+    """The option for a rate or a frequency, which takes 20M as well as 20e6."""
+    return Option(help=help, parser=hertz, metavar="HZ", **settings)
+
 
 ModelOption = Annotated[
     Path | None,
@@ -20,8 +27,10 @@ SiteOption = Annotated[
     Path | None, Option(help="The folder that unknowns are pooled and learned in. Made if missing.")
 ]
 MinSize = Annotated[int, Option(min=2, help="The fewest frames that can make a new class.")]
-Rate = Annotated[float | None, Option(help="Samples a second.", rich_help_panel=INPUT)]
-Freq = Annotated[float | None, Option(help="Centre frequency in Hz.", rich_help_panel=INPUT)]
+Rate = Annotated[float | None, in_hertz("Samples a second, as 20e6 or 20M.", rich_help_panel=INPUT)]
+Freq = Annotated[
+    float | None, in_hertz("Centre frequency, as 2.44e9 or 2.44G.", rich_help_panel=INPUT)
+]
 Format = Annotated[
     str | None, Option(help="Sample type: cf32, cs16, cs8 or cu8.", rich_help_panel=INPUT)
 ]
@@ -82,7 +91,7 @@ Duration = Annotated[float | None, Option(help="Stop after these seconds of sign
 Gain = Annotated[float, Option(help="In dB.", rich_help_panel=RADIO)]
 Antenna = Annotated[str | None, Option(help="Such as RX2.", rich_help_panel=RADIO)]
 LoOffset = Annotated[
-    float, Option(help="Move the oscillator and its DC spike by these Hz.", rich_help_panel=RADIO)
+    float, in_hertz("Move the oscillator and its DC spike by these Hz.", rich_help_panel=RADIO)
 ]
 Scan = Annotated[
     list[str] | None,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from dronewatch.cli.options import in_hertz
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger(__name__)
@@ -33,8 +34,8 @@ def simulate(
         bool, typer.Option("--harsh", help="Receive with a cheap radio, between buildings.")
     ] = False,
     duration: Annotated[float, typer.Option(help="Seconds of signal.")] = 1,
-    rate: Annotated[float, typer.Option(help="Samples a second.")] = 20e6,
-    freq: Annotated[float, typer.Option(help="Centre frequency in Hz.")] = 2.44e9,
+    rate: Annotated[float, in_hertz("Samples a second.")] = 20e6,
+    freq: Annotated[float, in_hertz("Centre frequency in Hz.")] = 2.44e9,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same samples.")] = 0,
     force: Annotated[bool, typer.Option("--force", help="Overwrite the recording.")] = False,
     list_links: Annotated[bool, typer.Option("--list", help="Show the links and exit.")] = False,

@@ -3,15 +3,25 @@
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Annotated, ParamSpec, TypeVar, get_args
+from contextlib import suppress
+from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
+from dronewatch.core.units import hertz
 from dronewatch.errors import DronewatchError, converting_os_errors
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+
+def _without_unit(given: Any) -> Any:
+    with suppress(DronewatchError):  # pydantic then says whose value it is
+        return hertz(given) if isinstance(given, str) else given
+    return given
+
+
+Hertz = Annotated[float, BeforeValidator(_without_unit)]
 Share = Annotated[float, Field(ge=0.5, le=0.999)]
 Seed = Annotated[int, Field(ge=0, le=2**32)]
 Names = Annotated[

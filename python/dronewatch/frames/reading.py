@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +14,28 @@ from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import MAX_SIDE, MIN_SIDE, Geometry
 from dronewatch.frames.images import levels_from_image
+from dronewatch.frames.padding import Padded, played
 from dronewatch.recordings import Hints, Recording, find_recordings, open_recording
+from dronewatch.recordings.npy import NPY, read_array
+from dronewatch.recordings.recording import errors_naming
 
 log = logging.getLogger(__name__)
 
+_TOO_SHORT = "a frame takes %d samples, and it has at most %d in a row."
+
 
 def is_spectrogram(source: str) -> bool:
-    return source.lower().endswith(".npy")
+    """Whether it is a .npy file that holds no I/Q. A bad one is refused when it is loaded."""
+    if not source.lower().endswith(NPY):
+        return False
+    with suppress(DronewatchError, OSError):
+        return not read_array(Path(source)).is_iq
+    return True
 
 
 def find_inputs(folder: Path) -> list[Path]:
     """The recordings and spectrograms in a folder and below it."""
-    return find_recordings(folder, also=(".npy",))
+    return find_recordings(folder, also=(NPY,))
 
 
 def expand_folders(sources: Iterable[str]) -> Iterator[str]:
@@ -60,27 +71,31 @@ def first_seconds(frames: Iterable[Frame], seconds: float | None) -> Iterator[Fr
 
 
 def open_checked(source: str, geometry: Geometry, hints: Hints) -> Recording:
+    """A recording that gives a frame at least, unless it is an empty pipe."""
     recording = open_recording(source, hints)
-    warn_if_short(recording, geometry.at(recording.rate, source))
-    return recording
+    geometry = geometry.at(recording.rate, source)
+    if (longest := _longest(recording)) >= geometry.samples:
+        return recording
+    if longest:
+        log.info(f"%s is padded with noise: {_TOO_SHORT}", source, geometry.samples, longest)
+    return Padded(**vars(recording), geometry=geometry)
 
 
 def warn_if_short(recording: Recording, geometry: Geometry) -> None:
-    counts = [capture.sample_count for capture in recording.captures]
-    if all(count is not None and count < geometry.samples for count in counts):
-        log.warning(
-            "%s gives no result: a frame takes %d samples, and it has at most %d in a row.",
-            recording.source,
-            geometry.samples,
-            max(filter(None, counts)),
-        )
+    if 0 < (longest := _longest(recording)) < geometry.samples:
+        log.warning(f"%s is left out: {_TOO_SHORT}", recording.source, geometry.samples, longest)
+
+
+def _longest(recording: Recording) -> int:
+    """0 for a pipe."""
+    return max(capture.sample_count or 0 for capture in recording.captures)
 
 
 def recording_frames(recording: Recording, geometry: Geometry) -> Iterator[Frame]:
     framer = Framer(geometry, Run.of(recording, recording.captures[0]))
     for capture in recording.captures:
         framer.begin(Run.of(recording, capture))
-        for chunk in recording.chunks(capture):
+        for chunk in played(recording, capture):
             yield from framer.feed(chunk)
 
 
@@ -99,9 +114,11 @@ def _check_size(source: str, geometry: Geometry) -> None:
 
 
 def load_image(source: str) -> np.ndarray:
+    with errors_naming(source):
+        read_array(Path(source))  # NumPy has many exceptions for a bad header
     try:
         image = np.lib.format.open_memmap(Path(source), mode="r")
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise DronewatchError(
             f"{source} is not a whole NumPy array ({error}). Save it again with numpy.save."
         ) from error
@@ -111,6 +128,6 @@ def load_image(source: str) -> np.ndarray:
         raise DronewatchError(
             f"{source} holds {image.dtype} of shape {image.shape}. A .npy file must be one"
             f" spectrogram in dB: real numbers, {MIN_SIDE} to {MAX_SIDE} rows of time by as many"
-            " columns of frequency."
+            " columns of frequency. For I/Q, save complex numbers."
         )
     return np.asarray(image)

@@ -1,5 +1,6 @@
 """One header of GNU Radio's File Meta Sink: a fixed PMT dictionary, then one of other tags."""
 
+import math
 import re
 import struct
 from fractions import Fraction
@@ -44,7 +45,7 @@ def read_header(file: BinaryIO) -> Header | None:
         extras = file.read(extra_bytes)
         if len(extras) < extra_bytes:
             return None
-        return Header(
+        header = Header(
             rate=float(_value(fixed, b"rx_rate")),
             time=Fraction(_value(fixed, b"rx_time")),
             freq=float(_value(extras, b"rx_freq")) if _key(b"rx_freq") in extras else None,
@@ -53,7 +54,13 @@ def read_header(file: BinaryIO) -> Header | None:
             is_complex=_value(fixed, b"cplx"),
             data_bytes=_value(fixed, b"bytes"),
         )
-    except (ValueError, LookupError, OverflowError, struct.error) as error:
+        counts = header.item_bytes, header.data_bytes
+        if not all(isinstance(one, int) for one in counts) or min(counts[0] - 1, counts[1]) < 0:
+            raise ValueError("implausible size")
+        if not math.isfinite(header.rate):
+            raise ValueError("implausible rate")
+        return header
+    except (ValueError, TypeError, LookupError, OverflowError, struct.error) as error:
         raise DronewatchError(
             f"its GNU Radio header at byte {position} is damaged. Record or copy it again."
         ) from error

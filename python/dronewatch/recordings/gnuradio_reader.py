@@ -1,6 +1,5 @@
 """Files from GNU Radio's File Meta Sink, with inline or detached headers."""
 
-import math
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +13,8 @@ from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.gnuradio_header import FIXED_BYTES, Header, is_header, read_header
 from dronewatch.recordings.hints import Hints
-from dronewatch.recordings.recording import Capture, Recording
+from dronewatch.recordings.probing import probe, settle_type
+from dronewatch.recordings.recording import Capture, Recording, plausible_time
 from dronewatch.recordings.sample_types import FORMATS, real_valued
 from dronewatch.recordings.stored import Extent, StoredSamples
 
@@ -45,16 +45,23 @@ def open_gnuradio(source: str, path: Path, head: bytes, hints: Hints) -> Recordi
             f"its sample rate changes, between {min(rates):.10g} and {max(rates):.10g}. "
             "Record each rate into a file of its own."
         )
-    first = segments[0][0]
-    rate = hints.settle_rate(first.rate if _UNSET_RATE < first.rate < math.inf else None)
-    layout = Layout(_component_type(first, hints), channel=hints.settle_channel(1))
+    first, data = segments[0][0], partial(path.open, "rb")
+    rate = hints.settle_rate(None if first.rate == _UNSET_RATE else first.rate)
+    longest, at = max(segments, key=lambda segment: segment[0].data_bytes)
+    stated = _component_type(first, hints)
+    component = settle_type(source, stated, probe(data, at, longest.data_bytes), hints)
+    layout = Layout(component, channel=hints.settle_channel(1))
 
     extents, start = [], 0
     for header, byte_start in segments:
+        if header.data_bytes % layout.stride and len(extents) + 1 < len(segments):
+            raise DronewatchError(
+                "a segment ends between an I and its Q. Record it with an even segment size."
+            )
         extents.append(Extent(start, header.data_bytes // layout.stride, byte_start))
         start += extents[-1].sample_count
     captures = _join([header for header, _ in segments], extents, rate, hints)
-    samples = StoredSamples(partial(path.open, "rb"), layout, extents)
+    samples = StoredSamples(data, layout, extents)
     return Recording(source, rate, captures, samples.read)
 
 
@@ -80,11 +87,11 @@ def _join(headers: list[Header], extents: list[Extent], rate: float, hints: Hint
     previous, due = None, Fraction(0)
     for header, (start, count, _) in zip(headers, extents, strict=True):
         time = due if previous and _time_is_inherited(previous, header) else header.time
-        if previous and header.freq == previous.freq and abs(time - due) * rate < 0.5:
+        if previous and header.freq == previous.freq and abs(time - due) < 0.5 / rate:
             last = captures.pop()
             captures.append(replace(last, sample_count=start + count - last.sample_start))
         else:
-            utc = float(time) if time >= _YEAR_2000 else None
+            utc = plausible_time(float(min(time, 2**64))) if time >= _YEAR_2000 else None
             captures.append(Capture(start, count, hints.settle_freq(header.freq), utc))
         previous, due = header, time + count / Fraction(rate)
     return captures
@@ -96,22 +103,20 @@ def _time_is_inherited(previous: Header, header: Header) -> bool:
     It counts on after a full segment, but repeats the old time when any other tag starts a new
     one. From there on its times lag behind the truth.
     """
-    elapsed = (header.time - previous.time) * previous.rate
+    elapsed = (header.time - previous.time) * Fraction(previous.rate)
     return elapsed == 0 or abs(elapsed - previous.data_bytes // previous.item_bytes) < 0.5
 
 
 def _component_type(header: Header, hints: Hints) -> np.dtype:
     name = _FORMATS.get(header.item_type)
-    holds_pairs = name is not None and header.item_bytes == 2 * FORMATS[name].itemsize
-    if not header.is_complex and not holds_pairs:
-        raise real_valued("its GNU Radio header says so")
-    if name is None or not holds_pairs:
+    components = header.item_bytes / FORMATS[name].itemsize if name else 0
+    if name is None or components not in ((2,) if header.is_complex else (1, 2)):
         raise DronewatchError(
             f"its items of {header.item_bytes} bytes are not single I/Q samples. "
             "Record a complex stream with a vector length of 1."
         )
-    # Companion can save integer I/Q only as vectors of two, which it does not mark as complex.
-    confirmed = hints.format is not None and FORMATS[hints.format.lower()] == FORMATS[name]
-    if not header.is_complex and not confirmed:
-        raise real_valued("in vectors of two", f"If those are I and Q, give --format {name}.")
+    # Companion saves integer I/Q interleaved or as vectors of two, and marks neither as complex.
+    if not header.is_complex and (hints.format is None or hints.component != FORMATS[name]):
+        remedy = f"If they are I and Q in turn, give --format {name}."
+        raise real_valued("its GNU Radio header says so", remedy)
     return FORMATS[name]

@@ -1,44 +1,70 @@
-"""Bare samples, in a file or a pipe: only the name and the options describe them."""
+"""Bare samples, in a file or a pipe: only the name, a side file and the options describe them."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
-from dronewatch.recordings.file_names import facts_in_name
+from dronewatch.recordings.facts import Facts
+from dronewatch.recordings.file_names import facts_in_name, words_in_name
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.pipes import read_pipe
-from dronewatch.recordings.recording import Capture, Recording
+from dronewatch.recordings.probing import check_type
+from dronewatch.recordings.recording import Capture, Recording, plausible_time
 from dronewatch.recordings.sample_types import FORMATS, SHORT_TYPES, USUAL_FORMATS, real_valued
-from dronewatch.recordings.stored import Extent, StoredSamples
+from dronewatch.recordings.side_files import facts_beside, side_files
+from dronewatch.recordings.signatures import refuse_other_kinds
+from dronewatch.recordings.single_run import open_run
 
-REAL_SUFFIXES = {"f32", "f64", "s16", "s8", "u8"}
+# Real-valued by custom, but I/Q in a name that SatDump or gamutRF made.
+REAL_SUFFIXES = {"f32": "cf32", "f64": "cf64", "s16": "cs16", "s8": "cs8", "u8": "cu8"}
 
 
 def open_headerless(source: str, path: Path, hints: Hints) -> Recording:
-    layout, rate, freq, time = _describe(path, hints)
-    count = path.stat().st_size // layout.stride
-    samples = StoredSamples(partial(path.open, "rb"), layout, [Extent(0, count, 0)])
-    return Recording(source, rate, [Capture(0, count, freq, time)], samples.read)
+    layout, facts, hints = _describe(path, facts_beside(path), hints)
+    return open_run(source, path, range(path.stat().st_size), layout, facts, hints)
 
 
 def open_pipe(source: str, hints: Hints) -> Recording:
-    layout, rate, freq, time = _describe(Path(source), hints)
-    captures = [Capture(0, None, freq, time)]
-    return Recording(source, rate, captures, partial(read_pipe, source, layout))
+    layout, facts, hints = _describe(Path(source), Facts(), hints)
+    layout = replace(layout, check=partial(_check_start, layout.component))
+    captures = [Capture(0, None, hints.settle_freq(facts.freq), plausible_time(facts.time))]
+    reader = partial(read_pipe, source, layout)
+    return Recording(source, hints.settle_rate(facts.rate), captures, reader)
 
 
-def _describe(path: Path, hints: Hints) -> tuple[Layout, float, float | None, float | None]:
-    """The layout, rate, centre frequency and start time."""
-    facts = facts_in_name(path.name)
-    suffix = path.suffix[1:].lower()
-    format_name = suffix if suffix in SHORT_TYPES else facts.format or hints.format
+def _describe(path: Path, beside: Facts, hints: Hints) -> tuple[Layout, Facts, Hints]:
+    """What the input states, and the options with their gaps filled from the words in its name."""
+    suffix, named = path.suffix[1:].lower(), facts_in_name(path.name)
+    implied = REAL_SUFFIXES.get(suffix) if named.rate else None
+    facts = beside.over(Facts(format=suffix if suffix in SHORT_TYPES else implied)).over(named)
+    words = words_in_name(path.name)
+    format_name = facts.format or hints.format or words.format
+    if format_name is None and suffix in REAL_SUFFIXES:
+        raise real_valued(f"going by the suffix {path.suffix}", "If it is I/Q, give --format.")
+    hints = hints.filled_from(words)
+    rate = facts.rate or hints.rate
     if format_name is None:
-        if suffix in REAL_SUFFIXES:
-            raise real_valued(f"going by the suffix {path.suffix}", "If it is I/Q, give --format.")
-        rate_too = "" if facts.rate or hints.rate else ", and the sample rate with --rate"
+        rate_too = "" if rate else ", and the sample rate with --rate"
         raise DronewatchError(
             f"it does not say its sample type. Give it with --format ({USUAL_FORMATS}){rate_too}."
+            + _unread_beside(path)
         )
-    layout = Layout(FORMATS[format_name.lower()], channel=hints.settle_channel(1))
-    return layout, hints.settle_rate(facts.rate), hints.settle_freq(facts.freq), facts.time
+    if rate is None:
+        raise DronewatchError(
+            "it does not say its sample rate. Give it with --rate." + _unread_beside(path)
+        )
+    return Layout(FORMATS[format_name.lower()], channel=hints.settle_channel(1)), facts, hints
+
+
+def _unread_beside(path: Path) -> str:
+    sides = side_files(path)
+    return f" {sides[0].name} may say it, but not in a form that can be read." if sides else ""
+
+
+def _check_start(component: np.dtype, head: bytes) -> None:
+    refuse_other_kinds(head)
+    check_type(component, head)

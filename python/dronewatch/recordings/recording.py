@@ -12,6 +12,7 @@ from dronewatch.errors import DronewatchError
 Chunks = Iterator[NDArray[np.complex64]]
 
 CHUNK_SAMPLES = 2**17
+LATEST_TIME = 2**33  # in the year 2242
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class Recording:
         """
         with errors_naming(self.source):
             yield from self.reader(capture)
+
+
+def plausible_time(time: float | None) -> float | None:
+    """A clock that was far off counts as none."""
+    return time if time is not None and 0 <= time < LATEST_TIME else None
 
 
 @contextmanager

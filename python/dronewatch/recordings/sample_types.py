@@ -31,6 +31,11 @@ FORMATS = SHORT_TYPES | SIGMF_TYPES
 USUAL_FORMATS = "cf32, cs16, cs8 or cu8"
 
 
+def format_name(component: np.dtype) -> str:
+    """As --format takes it."""
+    return next(name for name, one in FORMATS.items() if one == component)
+
+
 def real_valued(evidence: str, remedy: str = "Record complex I/Q instead.") -> DronewatchError:
     """The refusal of samples that have no quadrature part."""
     return DronewatchError(

@@ -8,16 +8,18 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.recording import Recording
-from dronewatch.recordings.sigmf_metadata import parse_metadata
+from dronewatch.recordings.sigmf_metadata import read_metadata
 from dronewatch.recordings.sigmf_reader import DATA, META, assemble
 
 ARCHIVE_SUFFIXES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
+MOST_MEMBERS = 10_000
 
 _DAMAGE = (
     EOFError,
@@ -26,6 +28,10 @@ _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
+    # Of a zip file: a password or an unknown method, and a name or a place that cannot be.
+    RuntimeError,
+    ValueError,
+    OverflowError,
 )
 
 
@@ -41,8 +47,13 @@ def open_archive(source: str, path: Path, hints: Hints) -> Recording:
                 f"the archive holds {len(metas)} SigMF recordings, where one is expected. "
                 "Unpack it and name the files inside."
             )
-        metadata = parse_metadata(extract(files[metas[0]][0]).read())
-    data = metas[0].parent / (metadata.info.dataset or metas[0].stem + DATA).lower()
+        metadata = read_metadata(extract(files[metas[0]][0]))
+    data, usual = (
+        metas[0].parent / (metadata.info.dataset or "").lower(),
+        metas[0].with_suffix(DATA),
+    )
+    if not metadata.info.dataset or (data not in files and usual in files):
+        data = usual
     if data not in files:
         raise DronewatchError(f"its samples are missing. Pack it again with {data.name}.")
     member, size = files[data]
@@ -64,6 +75,9 @@ def _unpacker(path: Path) -> Iterator[tuple[Callable[[], list], Callable]]:
                 yield lambda: [(m.filename, m, m.file_size) for m in zip_.infolist()], zip_.open
         else:
             with tarfile.open(path) as tar:
-                yield lambda: [(m.name, m, m.size) for m in tar if m.isfile()], tar.extractfile
+                members = islice(tar, MOST_MEMBERS)
+                yield lambda: [(m.name, m, m.size) for m in members if m.isfile()], tar.extractfile
     except _DAMAGE as error:
-        raise DronewatchError("it is no SigMF archive, or is damaged. Copy it again.") from error
+        raise DronewatchError(
+            "it is no SigMF archive, or is damaged or locked. Copy it again, or unpack it."
+        ) from error

@@ -1,39 +1,71 @@
 """The part of SigMF metadata that a reader needs. Every other field is left unchecked."""
 
+import math
 from datetime import datetime, timezone
-from typing import Annotated
+from functools import partial
+from itertools import islice
+from pathlib import PureWindowsPath
+from typing import IO, Annotated, Any
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
     ValidationError,
     field_validator,
+    model_validator,
 )
 
+from dronewatch.core.validation import Hertz
 from dronewatch.errors import DronewatchError
+from dronewatch.recordings.recording import plausible_time
+
+MOST_BYTES, MOST_OBJECTS, MOST_VALUES = 2**28, 10**6, 10**7
+
+
+def _rounded(value: Any) -> Any:
+    """Labelling tools multiply a time by the rate."""
+    return round(value) if isinstance(value, float) and math.isfinite(value) else value
+
+
+Count = Annotated[int, BeforeValidator(_rounded), Field(ge=0, lt=2**63)]
+Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
 class _Core(BaseModel):
-    model_config = ConfigDict(alias_generator=lambda name: f"core:{name}", allow_inf_nan=False)
+    model_config = ConfigDict(
+        alias_generator=lambda name: f"core:{name}", populate_by_name=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {key: value for key, value in fields.items() if value not in (None, "")}
 
 
 class GlobalInfo(_Core):
     datatype: str
-    sample_rate: PositiveFloat | None = None
-    num_channels: PositiveInt = 1
-    offset: NonNegativeInt = 0
-    dataset: Annotated[str, Field(pattern=r"^[^/\\\x00]+$")] | None = None
-    trailing_bytes: NonNegativeInt = 0
+    sample_rate: Hertz | None = None
+    frequency: Hertz | None = None  # misplaced: it belongs to a capture
+    num_channels: int = Field(default=1, ge=1, le=4096)
+    offset: Count = 0
+    dataset: Annotated[str, Field(pattern=r"^[^\x00]+$")] | None = None
+    trailing_bytes: Count = 0
+
+    @field_validator("dataset")
+    @classmethod
+    def _drop_folders(cls, path: str) -> str | None:
+        """Some tools leave a path of their own machine. The samples are only looked for beside."""
+        return PureWindowsPath(path).name or None
 
 
 class CaptureInfo(_Core):
-    sample_start: NonNegativeInt = 0
-    header_bytes: NonNegativeInt = 0
-    frequency: float | None = None
+    sample_start: Count = 0
+    header_bytes: Count = 0
+    frequency: Hertz | None = None
     started: datetime | None = Field(default=None, alias="core:datetime")
 
     @field_validator("started", mode="before")
@@ -49,15 +81,17 @@ class CaptureInfo(_Core):
         if self.started is None:
             return None
         # SigMF knows no zone but UTC, so a missing Z never means local time.
-        return self.started.replace(tzinfo=self.started.tzinfo or timezone.utc).timestamp()
+        zone = self.started.tzinfo or timezone.utc
+        return plausible_time(self.started.replace(tzinfo=zone).timestamp())
 
 
 class AnnotationInfo(_Core):
-    sample_start: NonNegativeInt
-    sample_count: NonNegativeInt | None = None
-    label: str | None = None
-    freq_lower_edge: float | None = None
-    freq_upper_edge: float | None = None
+    sample_start: Annotated[int, BeforeValidator(_rounded)]
+    sample_count: Count | None = None
+    label: Label | None = None
+    description: Label | None = None  # the label, in tools from before SigMF had one
+    freq_lower_edge: Hertz | None = None
+    freq_upper_edge: Hertz | None = None
 
 
 class Metadata(BaseModel):
@@ -65,8 +99,22 @@ class Metadata(BaseModel):
     captures: list[CaptureInfo] = []
     annotations: list[AnnotationInfo] = []
 
+    @field_validator("captures", "annotations", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        """MATLAB and PowerShell write a list of one as that item, and an empty one as null."""
+        return [value] if value and isinstance(value, dict) else value or []
 
-def parse_metadata(content: bytes) -> Metadata:
+
+def read_metadata(file: IO[bytes]) -> Metadata:
+    # In pieces, because a read reserves all that it asks for.
+    content = b"".join(islice(iter(partial(file.read, 2**20), b""), MOST_BYTES // 2**20 + 1))
+    objects, values = content.count(b"{") + content.count(b"["), content.count(b",")
+    if len(content) > MOST_BYTES or objects > MOST_OBJECTS or values > MOST_VALUES:
+        raise DronewatchError(
+            f"its SigMF metadata is over the limit of {MOST_BYTES // 2**20} MiB, or of"
+            f" {MOST_OBJECTS:,} captures and annotations. Split the recording."
+        )
     try:
         return Metadata.model_validate_json(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

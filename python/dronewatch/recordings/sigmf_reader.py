@@ -10,35 +10,41 @@ import numpy as np
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.hints import Hints
+from dronewatch.recordings.probing import probe, settle_type
 from dronewatch.recordings.recording import Annotation, Capture, Recording
-from dronewatch.recordings.sample_types import SIGMF_TYPES, real_valued
-from dronewatch.recordings.sigmf_metadata import CaptureInfo, Metadata, parse_metadata
+from dronewatch.recordings.sample_types import FORMATS, real_valued
+from dronewatch.recordings.sigmf_metadata import CaptureInfo, Metadata, read_metadata
+from dronewatch.recordings.signatures import refuse_other_kinds
 from dronewatch.recordings.stored import Extent, Opener, StoredSamples
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 
 
 def open_pair(source: str, meta_path: Path, hints: Hints) -> Recording:
-    metadata = parse_metadata(meta_path.read_bytes())
+    metadata = load_metadata(meta_path)
     data = data_path(meta_path, metadata)
     if not data.is_file():
         raise DronewatchError(f"its samples are missing. Put {data.name} beside {meta_path.name}.")
-    data.open("rb").close()  # so that a lack of permission shows now
     return assemble(source, metadata, partial(data.open, "rb"), data.stat().st_size, hints)
 
 
+def load_metadata(meta_path: Path) -> Metadata:
+    with meta_path.open("rb") as file:
+        return read_metadata(file)
+
+
 def data_path(meta_path: Path, metadata: Metadata) -> Path:
-    if metadata.info.dataset:
-        return meta_path.parent / metadata.info.dataset
-    return _sibling(meta_path, DATA)
+    usual = _sibling(meta_path, DATA)
+    named = meta_path.parent / metadata.info.dataset if metadata.info.dataset else usual
+    # A pair that was renamed still holds its old name.
+    return usual if usual.is_file() and not named.is_file() else named
 
 
 def metadata_beside(path: Path) -> Path | None:
     """The metadata file that describes this file of samples, if one shares its name."""
     for candidate in (_sibling(path, META), Path(f"{path}{META}")):
         if candidate.is_file() and (
-            path.suffix.lower() == DATA
-            or parse_metadata(candidate.read_bytes()).info.dataset == path.name
+            path.suffix.lower() == DATA or load_metadata(candidate).info.dataset == path.name
         ):
             return candidate
     return None
@@ -52,7 +58,10 @@ def _sibling(path: Path, suffix: str) -> Path:
 def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hints) -> Recording:
     """Join metadata to the `size` bytes of data that it describes."""
     info = metadata.info
-    component = _component_type(info.datatype)
+    start = min(metadata.captures[0].header_bytes if metadata.captures else 0, size)
+    probed = probe(data, start, size - start - info.trailing_bytes)
+    refuse_other_kinds(probed)
+    component = settle_type(source, _component_type(info.datatype), probed, hints)
     layout = Layout(component, info.num_channels, hints.settle_channel(info.num_channels))
 
     # Indices include core:offset, unless they lie below it and so must count from the file's start.
@@ -60,10 +69,10 @@ def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hi
     origin = info.offset if min(indices, default=0) >= info.offset else 0
 
     located = list(_locate(metadata, origin, layout.stride, size - info.trailing_bytes))
-    captures = [
-        Capture(at.sample_start, at.sample_count, hints.settle_freq(item.frequency), item.time)
-        for item, at in located
-    ]
+    captures = []
+    for item, at in located:
+        freq = hints.settle_freq(info.frequency if item.frequency is None else item.frequency)
+        captures.append(Capture(at.sample_start, at.sample_count, freq, item.time))
     samples = StoredSamples(data, layout, [extent for _, extent in located])
     annotations = list(_labelled(metadata, origin, captures))
     return Recording(
@@ -73,12 +82,12 @@ def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hi
 
 def _component_type(datatype: str) -> np.dtype:
     name = datatype.strip().lower()
-    if name in SIGMF_TYPES:
-        return SIGMF_TYPES[name]
-    if name.startswith("r") and f"c{name[1:]}" in SIGMF_TYPES:
+    if name in FORMATS:
+        return FORMATS[name]
+    if name.startswith("r") and f"c{name[1:]}" in FORMATS:
         raise real_valued(f"core:datatype is {datatype}")
     raise DronewatchError(
-        f"core:datatype {datatype!r} is no SigMF sample type. "
+        f"core:datatype {datatype!r:.60} is no SigMF sample type. "
         "Correct it to one such as cf32_le, ci16_le, ci8 or cu8."
     )
 
@@ -106,10 +115,11 @@ def _labelled(metadata: Metadata, origin: int, captures: list[Capture]) -> Itera
     for item in sorted(metadata.annotations, key=lambda item: item.sample_start):
         start = item.sample_start - origin
         capture = bisect_right(ends, start)
-        if not item.label or capture == len(ends):
+        label = item.label or item.description
+        if not label or capture == len(ends):
             continue
         end = ends[capture] if item.sample_count is None else start + item.sample_count
         start, end = max(start, 0), min(end, ends[-1])
         if end > start:
             band = item.freq_lower_edge, item.freq_upper_edge
-            yield Annotation(start, end - start, item.label, *band)
+            yield Annotation(start, end - start, label, *band)

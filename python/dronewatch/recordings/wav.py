@@ -1,72 +1,66 @@
 """I/Q in a WAV file: left is I and right is Q."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+import re
+import struct
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from dronewatch.errors import DronewatchError
-from dronewatch.recordings.decoding import Decoder, Layout
-from dronewatch.recordings.file_names import facts_in_name, names_audio
+from dronewatch.recordings.decoding import INT24, Layout
+from dronewatch.recordings.facts import Facts
+from dronewatch.recordings.file_names import facts_in_name, names_audio, words_in_name
 from dronewatch.recordings.hints import Hints
-from dronewatch.recordings.recording import Capture, Chunks, Recording
+from dronewatch.recordings.recording import Recording
+from dronewatch.recordings.riff import Wave, read_wave, unreadable
 from dronewatch.recordings.sample_types import real_valued
+from dronewatch.recordings.single_run import open_run
 
 WAV_SUFFIXES = (".wav", ".wave", ".rf64", ".w64")
-RIFF_LIMIT = 2**32 + 8
 
-
-def is_wav(path: Path, head: bytes) -> bool:
-    return path.suffix.lower() in WAV_SUFFIXES or head[8:12] == b"WAVE"
+_INTEGER, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
+_TYPES = {_INTEGER: {1: "u1", 2: "i2", 3: INT24.str[1:], 4: "i4"}, _FLOAT: {4: "f4", 8: "f8"}}
+_AUXI_CENTRE = slice(32, 36)  # after two times
 
 
 def open_wav(source: str, path: Path, hints: Hints) -> Recording:
-    with _sound_file(path) as sound:
-        tracks, rate, count, kind = sound.channels, sound.samplerate, sound.frames, sound.format
+    with path.open("rb") as file:
+        wave = read_wave(file)
+    component, tracks, rate = _format(wave)
     if tracks % 2:
         raise real_valued(f"I and Q take two WAV channels, and it has {tracks}")
     if names_audio(path.name):
         raise real_valued("its name is that of demodulated audio", "If it is I/Q, rename it.")
-    if kind in ("WAV", "WAVEX") and path.stat().st_size > RIFF_LIMIT:
-        raise DronewatchError(
-            "it is longer than the 4 GiB that its header can count, so most of it would be lost. "
-            "Convert it with `sox --ignore-length FILE FILE.w64`."
-        )
-    layout = Layout(np.dtype(np.float32), tracks // 2, hints.settle_channel(tracks // 2))
-    facts = facts_in_name(path.name)
-    capture = Capture(0, count, hints.settle_freq(facts.freq), facts.time)
-    return Recording(
-        source, hints.settle_rate(float(rate)), [capture], partial(_read, path, layout)
+    layout = Layout(component, tracks // 2, hints.settle_channel(tracks // 2))
+    auxi = wave.chunks.get(b"auxi", b"")
+    facts = Facts(rate or None).over(_console_facts(auxi)).over(facts_in_name(path.name))
+    # This centre wraps at 4.29 GHz, so any other outranks it.
+    centre = 0 if _is_xml(auxi) else int.from_bytes(auxi[_AUXI_CENTRE], "little")
+    hints = hints.filled_from(Facts(freq=words_in_name(path.name).freq or centre or None))
+    return open_run(source, path, wave.samples, layout, facts, hints)
+
+
+def _format(wave: Wave) -> tuple[np.dtype, int, int]:
+    """The type of a component, the number of WAV channels, and the rate."""
+    form = wave.chunks.get(b"fmt ", b"")
+    if len(form) < 16:
+        raise unreadable("it has no format chunk")
+    code, tracks, rate, bits = struct.unpack_from(f"{wave.order}HHI6xH", form)
+    if code == _EXTENSIBLE and len(form) >= 28:
+        (code,) = struct.unpack_from(f"{wave.order}I", form, 24)
+    name = _TYPES.get(code, {}).get((bits + 7) // 8)
+    if name is None or not tracks or (name, wave.order) == (INT24.str[1:], ">"):
+        raise unreadable(f"{tracks} channels of {bits} bits in encoding {code} are no plain I/Q")
+    return np.dtype(wave.order + name), tracks, rate
+
+
+def _is_xml(auxi: bytes) -> bool:
+    return b"<?xml" in auxi[:16].replace(b"\0", b"")
+
+
+def _console_facts(auxi: bytes) -> Facts:
+    """SDR Console fills the chunk with XML, in 8 or 16 bits."""
+    found = dict(
+        re.findall(rb'(RadioCenterFreq|UTCSeconds)="(\d{1,18})"', auxi.replace(b"\0", b""))
     )
-
-
-def _read(path: Path, layout: Layout, capture: Capture) -> Chunks:
-    decoder = Decoder(layout)
-    left = capture.sample_count or 0
-    with _sound_file(path) as sound:
-        sound.seek(capture.sample_start)
-        while left > 0:
-            count = sound.buffer_read_into(decoder.buffer[: left * layout.stride], "float32")
-            if count == 0:
-                raise DronewatchError("it shrank while being read. Read it again.")
-            yield decoder.decode(count)
-            left -= count
-
-
-@contextmanager
-def _sound_file(path: Path) -> Iterator[Any]:
-    import soundfile  # loads a C library that no other format needs
-
-    try:
-        # By descriptor, because soundfile takes any file named .raw for headerless.
-        with soundfile.SoundFile(os.open(path, os.O_RDONLY)) as sound:
-            yield sound
-    except soundfile.LibsndfileError as error:
-        raise DronewatchError(
-            f"it is no readable WAV file ({error.error_string.rstrip('.')}). "
-            "Copy it again or, if it is bare samples, give it their suffix, such as .cs16."
-        ) from error
+    freq, time = (float(found.get(key, 0)) or None for key in (b"RadioCenterFreq", b"UTCSeconds"))
+    return Facts(freq=freq, time=time)

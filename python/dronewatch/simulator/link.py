@@ -12,9 +12,6 @@ from pydantic import (
     BeforeValidator,
     Field,
     ModelWrapValidatorHandler,
-    NonNegativeFloat,
-    PositiveFloat,
-    PositiveInt,
     PrivateAttr,
     model_validator,
 )
@@ -27,6 +24,7 @@ BAND_GAP_HZ = 100e6
 """Channels further apart than this belong to different bands."""
 
 DRAWN_FIELDS = ("hopping", "rhythms", "uplink")
+MOST_CHANNELS, MOST_PACKETS = 20_000, 10_000  # the second is of one exchange
 
 
 def _as_pair(value: Any) -> Any:
@@ -44,17 +42,20 @@ _PAIR, _ORDERED = BeforeValidator(_as_pair), AfterValidator(_in_order)
 _Duration = Annotated[float, Field(ge=1e-6, le=0.2)]
 _Chance = Annotated[float, Field(ge=1e-3, le=1)]
 _Count = Annotated[int, Field(ge=1, le=10_000)]
+_Interval = Annotated[float, Field(ge=1e-9, le=3600)]
+_Delay = Annotated[float, Field(ge=0, le=3600)]
+_Frequency = Annotated[float, Field(gt=0, le=1e12)]
 Durations = Annotated[tuple[_Duration, _Duration], _PAIR, _ORDERED]
 Chances = Annotated[tuple[_Chance, _Chance], _PAIR, _ORDERED]
-Intervals = Annotated[tuple[PositiveFloat, PositiveFloat], _PAIR, _ORDERED]
+Intervals = Annotated[tuple[_Interval, _Interval], _PAIR, _ORDERED]
 Counts = Annotated[tuple[_Count, _Count], _PAIR, _ORDERED]
 
 
 class Grid(Section):
     """Evenly spaced channel centres."""
 
-    first_hz: PositiveFloat
-    step_hz: PositiveFloat
+    first_hz: _Frequency
+    step_hz: _Frequency
     count: int = Field(ge=1, le=10_000)
 
     @property
@@ -63,8 +64,8 @@ class Grid(Section):
 
 
 class Hopping(Section):
-    every: PositiveInt = 1
-    channels: PositiveInt | None = None
+    every: _Count = 1
+    channels: _Count | None = None
     order: Literal["repeating", "random", "rising"] = "repeating"
     plans: bool = False  # each grid is a region's or a band's, and a transmitter keeps to one
 
@@ -72,10 +73,10 @@ class Hopping(Section):
 class Packet(Section):
     modulation: Modulation
     duration_s: Durations
-    gap_s: NonNegativeFloat = 0
-    at_s: NonNegativeFloat = 0  # its earliest start, from the start of the exchange
+    gap_s: _Delay = 0
+    at_s: _Delay = 0  # its earliest start, from the start of the exchange
     slot_s: _Duration | None = None  # it fills whole slots, anywhere within its longest duration
-    shift_hz: float = 0
+    shift_hz: float = Field(default=0, ge=-1e12, le=1e12)
     far_end: bool = False
 
     @model_validator(mode="after")
@@ -96,7 +97,7 @@ class Rhythm(Section):
     idle_s: Intervals | None = None
     repeats: Counts = (1, 1)
     chance: Chances = (1, 1)
-    far_end_every: PositiveInt | None = None
+    far_end_every: _Count | None = None
 
     @property
     def longest_s(self) -> float:
@@ -109,6 +110,8 @@ class Rhythm(Section):
     def _check_timing(self) -> "Rhythm":
         if (self.period_s is None) == (self.idle_s is None):
             raise ValueError("give either period_s or idle_s")
+        if len(self.packets) * self.repeats[1] > MOST_PACKETS:
+            raise ValueError(f"an exchange has over {MOST_PACKETS:,} packets")
         if self.period_s and self.longest_s > self.period_s[0]:
             raise ValueError(f"the packets take up to {self.longest_s:g} s, more than period_s")
         return self
@@ -124,7 +127,7 @@ class Link(Section):
     family: str = Field(min_length=1)
     kind: Literal["drone", "ambient"]
     description: str = ""
-    channels: tuple[Grid | PositiveFloat, ...] = Field(min_length=1)
+    channels: tuple[Grid | _Frequency, ...] = Field(min_length=1)
     hopping: Hopping | None = None
     rhythms: tuple[Rhythm, ...] = Field(min_length=1)
     partly_seen: bool = False
@@ -145,6 +148,8 @@ class Link(Section):
 
     @model_validator(mode="after")
     def _check_hop_set(self) -> "Link":
+        if sum(one.count if isinstance(one, Grid) else 1 for one in self.channels) > MOST_CHANNELS:
+            raise ValueError(f"it has over {MOST_CHANNELS:,} channels")
         fewest = min(map(len, self.plans))
         if self.hopping and (self.hopping.channels or 0) > fewest:
             raise ValueError(f"hopping asks for more than the {fewest} channels")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dronewatch import simulator
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.framer import Run
+from dronewatch.frames.padding import played
 from dronewatch.recordings import Hints, Recording, open_recording
 from dronewatch.recordings.recording import CHUNK_SAMPLES
 
@@ -113,7 +114,7 @@ def _play(recordings: list[Recording]) -> Pieces:
     for recording in recordings:
         for capture in recording.captures:
             yield Run.of(recording, capture)
-            yield from recording.chunks(capture)
+            yield from played(recording, capture)
 
 
 def _simulate(air: simulator.Air) -> Pieces:
