@@ -155,7 +155,7 @@ left = start(2)
 """
     line = [sys.executable, "-c", program]
     done = subprocess.run(line, capture_output=True, text=True, check=True, timeout=100)
-    told = [tuple(json.loads(one).values()) for one in done.stdout.splitlines()]
+    told = [(one["event"], one["id"]) for one in map(json.loads, done.stdout.splitlines())]
     assert told == [("appeared", 1), ("gone", 1), ("appeared", 2), ("gone", 2)]
 
 
@@ -199,6 +199,16 @@ def test_an_interruption_splices_no_packets(interruption):
     top.stop()
     top.wait()
     assert reader.error is None and all(reader.whole)
+
+
+def test_a_restart_keeps_the_large_buffer_of_the_block_before():
+    top, radio, sizes = gr.top_block(), gr.sync_block("radio", [], [np.uint8]), []
+    radio.work = lambda _, outputs: sizes.append(len(outputs[0])) or WORK_DONE
+    radio.set_min_output_buffer(0, 1 << 20)
+    top.connect(radio, Sender())
+    top.run()
+    top.run()
+    assert sizes == [1 << 19] * 2  # GNU Radio offers half of it
 
 
 def test_an_error_at_the_start_or_the_stop_hangs_nothing():

@@ -93,7 +93,7 @@ def test_a_stop_leaves_nothing_standing_and_a_restart_takes_it_up(feed, event, s
     graph.send(status("stopped"), event(1, "gone"), event(2, "updated"), event(2, "updated"))
     graph.end()
     lines = map(json.loads, (tmp_path / "out").read_text().splitlines())
-    told = [one.get("state") or f"{one['id']} {one['event']}" for one in lines]
+    told = [f"{one['id']} {one['event']}" if "event" in one else one["state"] for one in lines]
     assert told == [
         *("jammed", "1 appeared", "2 appeared", "3 appeared", "3 gone"),
         *("1 gone", "2 gone", "stopped"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import pmt
 from gnuradio import gr
-from gnuradio.dronewatch._connections import Listener, listeners
+from gnuradio.dronewatch._connections import Listener, keep_buffer_sizes, listeners
 from numpy.typing import DTypeLike
 
 from dronewatch import NULL_HANDLER
@@ -63,6 +63,7 @@ class Block(gr.basic_block):
         _running.add(self)
         with self.catching():
             self._listeners = listeners(self)
+            keep_buffer_sizes()
             self.on_start()
         return True
 

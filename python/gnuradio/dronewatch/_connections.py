@@ -47,6 +47,19 @@ def listeners(sender: Any) -> dict[str, list[Listener]]:
     return found
 
 
+def keep_buffer_sizes() -> None:
+    """GNU Radio notes a buffer's size as its maximum, and at a restart then ignores the minimum.
+
+    The radio before a framer needs its large buffer as much as our own blocks do.
+    """
+    with _lock:
+        wired = [one for one in _connected if hasattr(one, "detail") and one.detail()]
+    for block in wired:
+        for port in range(block.detail().noutputs()):
+            if 0 < block.min_output_buffer(port) <= block.max_output_buffer(port):
+                block.set_max_output_buffer(port, -1)
+
+
 def _counting(method: Callable[..., None], change: int) -> Callable[..., None]:
     @functools.wraps(method)
     def counted(graph: Any, *points: Any, **named: Any) -> None:
