@@ -10,13 +10,14 @@ from dronewatch.installation.programs import find_program
 
 # A B2xx holds no firmware or FPGA image of its own, and UHD loads them at each start.
 B2XX_IMAGES = "usrp_b200_fw.hex", "usrp_b2*_fpga.bin"
+DOWNLOADER = "uhd_images_downloader"
 
 
 def usrp_images() -> Path:
     """Their folder."""
     folder = _ask("uhd_config_info", "--images-dir", "Images directory:", "uhd-host", "uhd")
     if not (folder and all(any(Path(folder).glob(name)) for name in B2XX_IMAGES)):
-        downloader = find_program("uhd_images_downloader") or "uhd_images_downloader"
+        downloader = find_program(DOWNLOADER, ours_first=True) or DOWNLOADER
         raise DronewatchError(
             "UHD has no images for a USB USRP. Fetch them from Ettus once, with"
             f" `{'' if _is_conda() else 'sudo '}{downloader} -t b2xx`."
