@@ -113,11 +113,34 @@ def test_watch_records_utc_and_absolute_frequencies(start, tmp_path):
 def test_a_scan_visits_each_step_and_says_where_it_was(start):
     process = start(
         *("-m", "dronewatch", "watch", f"uhd:{ADDRESS}"),
-        *("--scan", "2400-2436MHz", "--scan", "868", "--duration", "2.5", "--frames", "-"),
+        *("--scan", "2400-2436MHz", "--scan", "863-870MHz", "--duration", "2.5", "--frames", "-"),
     )
     freqs = [round(json.loads(line)["freq_hz"], -4) for line in process.stdout]
     assert process.wait(PATIENCE) == 0
     assert list(dict.fromkeys(freqs)) == [2409e6, 2427e6, 871.8e6, 2418e6]
+
+
+REFUSALS = """
+import sys
+from gnuradio.dronewatch.radios import Radio
+from dronewatch.errors import DronewatchError
+
+radio = Radio.open(sys.argv[1], lo_offset=11e6)
+tunings = (2440, 30, None), (7e9, 30, None), (2.44e9, 90, None)
+for setting, values in [(radio.set_rate, (None, 20e6)), *((radio.tune, one) for one in tunings)]:
+    try:
+        setting(*values)
+    except DronewatchError as error:
+        print(error)
+"""
+
+
+def test_what_the_usrp_would_coerce_is_refused(start):
+    offset, megahertz, too_high, gain = start("-c", REFUSALS, f"uhd:{ADDRESS}").stdout
+    assert "as in --freq 2440e6" in megahertz
+    assert "from 70 to 6000 MHz, and so not to 7000 MHz" in too_high
+    assert "--gain from 0 to 76" in gain
+    assert "At 20 MS/s, the radio's clock of 20 MHz leaves room for an offset of 0 MHz" in offset
 
 
 def test_a_recording_lands_in_its_class_and_is_valid(start, tmp_path, command):
@@ -133,17 +156,7 @@ def test_a_recording_lands_in_its_class_and_is_valid(start, tmp_path, command):
 
 
 def test_the_background_is_learned_from_the_radio(start, tmp_path, command):
-    options = (
-        f"uhd:{ADDRESS}",
-        "--freq",
-        "2.44e9",
-        "--rate",
-        "40e6",
-        "--lo-offset",
-        "1e6",
-        "--duration",
-        "0.3",
-    )
+    options = f"uhd:{ADDRESS}", "--freq", "2.44e9", "--rate", "40e6", "--duration", "0.3"
     process = start("-m", "dronewatch", "classes", "roof", "background", *options)
     assert process.wait(PATIENCE) == 0
     assert "ambient emitters" in command("models", tmp_path / "roof")[-1]["change"]

@@ -1,10 +1,12 @@
 """What the commands that run a flowgraph share."""
 
+import logging
 import os
 import signal
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from dronewatch.core.bands import parse_bands
 from dronewatch.errors import DronewatchError
 
 if TYPE_CHECKING:
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from gnuradio.dronewatch.radios import Radio
 
     from dronewatch.frames.geometry import Geometry
+
+log = logging.getLogger(__name__)
 
 GAIN = 30.0
 
@@ -56,39 +60,49 @@ class Tuning:
     scan: list[str] | None = None
     settle_time: float = 0
 
-    def settle(self, rate: float) -> tuple["Radio", Any]:
-        """The radio's settings, and its scanner if it has one. `rate` serves if none was given."""
-        blocks, rate, freq, scanner = import_blocks(), self.rate or rate, self.freq, None
+    def open(self, wanted_rate: float) -> tuple["Radio", Any]:
+        """The tuned radio, and its scanner if it has one. Without a rate, it aims at this one."""
+        if self.scan and self.freq:
+            raise DronewatchError("--scan chooses the frequencies itself. Drop --freq.")
+        if not (self.scan or self.freq):
+            raise DronewatchError(f"Say where to tune {self.source}, as in --freq 2.44e9.")
+        bands = ",".join(self.scan or [])
+        parse_bands(bands)  # a radio takes seconds to open, so a slip is found first
+        blocks, freq, scanner = import_blocks(), self.freq or 0, None
         from gnuradio.dronewatch.radios import Radio
 
-        if self.scan and freq:
-            raise DronewatchError("--scan chooses the frequencies itself. Drop --freq.")
+        radio = Radio.open(self.source, self.lo_offset)
+        radio.set_rate(self.rate, wanted_rate)
         if self.scan:
             driver = self.source.partition(":")[0]
-            scanner = blocks.scanner(",".join(self.scan), rate, driver, self.lo_offset)
+            scanner = blocks.scanner(bands, radio.rate, driver, self.lo_offset, radio.bandwidth)
+            radio.check_reach(min(scanner.scan.plan))
+            radio.check_reach(max(scanner.scan.plan))
             freq = scanner.scan.freq
-        if not freq:
-            raise DronewatchError(f"Say where to tune {self.source}, as in --freq 2.44e9.")
-        return Radio(self.source, rate, freq, self.gain, self.antenna, self.lo_offset), scanner
+        radio.tune(freq, self.gain, self.antenna)
+        where = f"scanning {bands}" if self.scan else f"at {radio.freq / 1e6:g} MHz"
+        log.info("The radio runs at %g MS/s, %s.", radio.rate / 1e6, where)
+        return radio, scanner
 
     def monitor(
         self, geometry: "Geometry", duration: float | None, **settings: Any
     ) -> tuple["Flowgraph", Any]:
         """A flowgraph from this radio into a monitor, and that monitor."""
-        radio, scanner = self.settle(geometry.rate or 1)
+        rate = self.rate or geometry.rate or 1
+        geometry.at(rate, self.source)
+        radio, scanner = self.open(rate)
         geometry.at(radio.rate, self.source)
         from gnuradio.dronewatch.headless import Flowgraph
 
-        source = radio.open()
         monitor = import_blocks().monitor(
             radio.rate,
             radio.freq,
             live=True,
-            settle_time=self.settle_time,
+            settle_time=radio.latency + self.settle_time,
             input_type=radio.input_type,
             **settings,
         )
         monitor.framer.name_source(self.source)
         graph = Flowgraph(monitor, monitor.parts)
-        graph.receive(radio, source, duration, scanner)
+        graph.receive(radio, radio.block, duration, scanner)
         return graph, monitor

@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 USABLE = 0.9  # of the span; the rest is the filter's roll-off
 MAX_STEPS = 10_000
+MISTUNING = 0.01  # of the span: a radio that is further off is not where it was sent
 # In frames at one step.
 DWELL, LONGEST_DWELL = 2, 8
 PATIENCE = 3.0  # seconds for the radio to report a new frequency
@@ -45,8 +46,9 @@ class Scan:
     """It moves on only when frames show that the radio has got there."""
 
     def __init__(self, bands: Sequence[Band], rate: float) -> None:
-        self._steps = itertools.cycle(plan(bands, rate))
-        self._tolerance = rate / 100
+        self.plan = plan(bands, rate)
+        self._steps = itertools.cycle(self.plan)
+        self._tolerance = MISTUNING * rate
         self.freq = next(self._steps)
         self._asked_at: float | None = None
         self._frames = self._quiet = 0
