@@ -69,6 +69,7 @@ templates:
   imports: from gnuradio import dronewatch
   make: dronewatch.framer(${samp_rate}, ${center_freq}, ${model}, ${live}, "${input_type}", ${fft_size}, ${settle_time})
   callbacks:
+  - set_samp_rate(${samp_rate})
   - set_center_freq(${center_freq})
 
 documentation: |-
@@ -78,15 +79,15 @@ documentation: |-
 
   Output: a tagged stream with a packet for each frame, row after row, in dB above the frame's noise. The tag packet_len gives its length, and the tag frame its rows, columns, time, frequency and sample range.
 
-  status: a dictionary each second, with rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
+  status: a dictionary each second, and at once when the state changes. It has state (listening, stopped, or a fault such as stalled, clipping or jammed), source, live, time, rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
 
   pictures: each frame as a PDU of bytes, for the Display.
 
-  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's, or higher.
+  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. Tags are corrected for resamplers and translating filters on the way. Both can be changed while it runs.
 
   Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s.
 
-  Live: choose Yes after a radio. Whole frames are then dropped and counted while the chain is behind. With No, the source waits, as a file should.
+  Live: choose Yes after a radio. Times are then UTC, and whole frames are dropped and counted while the chain is behind. With No, the source waits, as a file should.
 
   Input Type, FFT Size: complex samples, or the squared magnitudes of an FFT that you already have: Hann window, shifted, no overlap, not averaged, not in dB. For the starter model its size is 256 for each 20 MS/s.
 

@@ -124,6 +124,7 @@ templates:
         ignore=${ignore}, min_snr=${min_snr}, snapshots=${snapshots}, snapshot_mb=${snapshot_mb},
         min_size=${min_size}, tune_seconds=${tune_seconds}, provider=${provider})
   callbacks:
+  - set_samp_rate(${samp_rate})
   - set_center_freq(${center_freq})
 
 documentation: |-
@@ -131,23 +132,23 @@ documentation: |-
 
   Input: complex samples, or power vectors.
 
-  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
+  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live, fault (nil if the sensor can hear) and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
 
-  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames and live.
+  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames, live and the sensor's state.
 
-  status: a dictionary each second, with rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
+  status: a dictionary each second, and at once when the state changes. It has state (listening, stopped, or a fault such as stalled, clipping or jammed), source, live, time, rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
 
   pictures: each frame as a PDU of bytes, for the Display.
 
   unknown: a PDU for each unknown emitter, with its view and its embedding. A site is given them whether or not this is connected.
 
-  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. The rate must be the model's, or higher.
+  Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. Tags are corrected for resamplers and translating filters on the way. Both can be changed while it runs.
 
   Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s.
 
   Site: the folder to learn into, made if it is missing. Empty means that nothing is learned.
 
-  Live: choose Yes after a radio. Whole frames are then dropped and counted while the chain is behind. With No, the source waits, as a file should.
+  Live: choose Yes after a radio. Times are then UTC, and whole frames are dropped and counted while the chain is behind. With No, the source waits, as a file should.
 
   Input Type, FFT Size: complex samples, or the squared magnitudes of an FFT that you already have: Hann window, shifted, no overlap, not averaged, not in dB. For the starter model its size is 256 for each 20 MS/s.
 

@@ -38,9 +38,9 @@ documentation: |-
 
   detections: the Gate's port of that name.
 
-  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames and live.
+  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames, live and the sensor's state.
 
-  Gone After: how long a link must be silent to be gone, in seconds of signal with its band in view.
+  Gone After: how long a link must be silent to be gone, in seconds of signal with its band in view and no fault in the sensor.
 
   Ignored Bands, Minimum SNR: what lies mostly in these bands, such as 2400-2420MHz, or under these dB, raises no event.
 

@@ -120,6 +120,21 @@ def test_shows_what_a_monitor_hears_and_ends_with_it(graph, display):
     assert display.error is None
 
 
+def test_a_fault_stands_out_and_stopping_clears_it_and_the_events(graph, send, display):
+    send(
+        ("status", to_pmt(STATUS | {"model_version": 1, "state": "jammed"})),
+        event("appeared", 1, None),
+    )
+    status = display.widget.status
+    assert look(display).rows and status.text().startswith("jammed") and status.styleSheet()
+    flowgraph = graph(blocks.null_source(8), blocks.throttle(8, 1e5), blocks.null_sink(8))
+    flowgraph.top.msg_connect(dronewatch.tracker(), "events", display, "events")
+    flowgraph.top.start()
+    flowgraph.top.stop()
+    flowgraph.top.wait()
+    assert (look(display).rows, status.text(), status.styleSheet()) == ([], "stopped", "")
+
+
 def test_the_timer_draws_by_itself(send, display):
     send(("status", to_pmt(STATUS | {"model_version": None})))
     loop = QEventLoop()

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 import pmt
 import pytest
-from gnuradio import blocks, dronewatch, fft, gr
-from gnuradio.dronewatch import headless
-from gnuradio.dronewatch._base import LONGEST_QUEUE, Block
+from gnuradio import blocks, dronewatch, fft, filter, gr
+from gnuradio.dronewatch import _reporter, headless
+from gnuradio.dronewatch._base import LONGEST_QUEUE, WORK_DONE, Block
 
 from dronewatch.errors import DronewatchError
-from dronewatch.events import status
+from dronewatch.events import clock, health, status
 from dronewatch.frames.geometry import Geometry
 
 FRAME, RATE = 1 << 20, 20e6
@@ -78,6 +78,152 @@ def test_a_radio_that_turns_out_wider_gets_wider_frames(receive):
     assert [(one["columns"], one["sample_count"]) for one in records] == [(320, 1_310_720)] * 2
 
 
+@pytest.fixture(scope="module")
+def small(starter, tmp_path_factory):
+    """A model with frames of 1024 samples at 1 MS/s."""
+    folder = tmp_path_factory.mktemp("small") / "model"
+    replace(starter, geometry=Geometry(fft=32, average=1, rows=32, rate=1e6)).save(folder)
+    return str(folder)
+
+
+def noise(count):
+    return np.random.default_rng(0).standard_normal(2 * count, np.float32).view(np.complex64)
+
+
+class Halving(gr.hier_block2):
+    def __init__(self):
+        super().__init__("halving", *[gr.io_signature(1, 1, 8)] * 2)
+        self.connect(self, filter.fir_filter_ccf(2, [1.0]), self)
+
+
+@pytest.mark.parametrize(
+    ("make", "rate", "freq"),
+    [
+        (list, 4e6, 2.44e9),
+        (lambda: [filter.fft_filter_ccf(2, [1.0])], 2e6, 2.44e9),
+        (lambda: [Halving(), blocks.multiply_const_cc(2), Halving()], 1e6, 2.44e9),
+        (lambda: [filter.rational_resampler_ccc(3, 4)], 3e6, 2.44e9),
+        (lambda: [filter.pfb.arb_resampler_ccf(0.25)], 1e6, 2.44e9),
+        (lambda: [filter.freq_xlating_fir_filter_ccf(4, [1.0], -1e6, 4e6)], 1e6, 2.439e9),
+        # Behind these, only the parameters can say.
+        (lambda: [blocks.rotator_cc(1), blocks.keep_one_in_n(8, 4)], 1e6, 9e8),
+    ],
+)
+def test_tags_are_corrected_for_the_blocks_that_they_came_through(graph, small, make, rate, freq):
+    marks = [*tags(0, rate=4e6), *tags(8000, fraction=0.002, rate=4e6)]
+    source, monitor = (
+        blocks.vector_source_c(noise(20_000), tags=marks),
+        dronewatch.monitor(1e6, 9e8, small),
+    )
+    running = graph(source, *make(), monitor)
+    records, statuses = running.collect(monitor, "detections"), running.collect(monitor, "status")
+    running.run()
+    assert {(one["rate_hz"], one["freq_hz"]) for one in records} == {(rate, freq)}
+    assert records[1]["time"] == pytest.approx(NEW_YEAR + 1.024e-3, abs=1e-5)
+    assert statuses[-1]["overflows"] == 0
+
+
+class Scripted(Block):
+    """Plays what a generator yields: samples, or None while it waits."""
+
+    def __init__(self, script):
+        super().__init__(out_sig=[np.complex64])
+        self._script, self._unsent = script, []
+
+    def step(self, output):
+        if not len(self._unsent):
+            if (samples := next(self._script, WORK_DONE)) is WORK_DONE:
+                return WORK_DONE
+            if samples is None:
+                time.sleep(0.002)
+                return 0
+            self._unsent = samples
+        count = min(len(output), len(self._unsent))
+        output[:count], self._unsent = self._unsent[:count], self._unsent[count:]
+        return count
+
+
+def until(condition):
+    while not condition():
+        yield None
+
+
+def test_rate_and_centre_can_be_set_while_it_runs(graph, small):
+    def script():
+        yield noise(1024)
+        yield from until(lambda: records)
+        monitor.set_samp_rate(2e6)
+        monitor.set_center_freq(9e8)
+        yield noise(2048)
+        yield from until(lambda: len(records) == 2)
+        monitor.set_samp_rate(0)
+        yield noise(2048)
+
+    monitor = dronewatch.monitor(1e6, 2.44e9, small, settle_time=0)
+    running = graph(Scripted(script()), monitor)
+    records = running.collect(monitor, "detections")
+    running.run()
+    found = [(one["time"], one["rate_hz"], one["freq_hz"], one["columns"]) for one in records]
+    assert found == [(0, 1e6, 2.44e9, 32), (1.024e-3, 2e6, 9e8, 64)]
+    assert "is no sample rate" in str(monitor.error)
+
+
+def test_each_change_of_state_is_sent_at_once_even_without_samples(graph, small, monkeypatch):
+    def script():
+        yield from until(lambda: statuses)
+        yield np.zeros(2048)
+        yield from until(lambda: statuses[-1]["state"] == "stalled" and statuses[-1]["frames"] == 2)
+        yield noise(8192)
+
+    monkeypatch.setattr(status, "EVERY", 1e9)
+    monkeypatch.setattr(_reporter, "TICK", 0.01)
+    monkeypatch.setattr(health, "STALL", 0.2)
+    monkeypatch.setattr(health, "BAD_FRAMES", 2e-3)
+    monitor = dronewatch.monitor(1e6, model=small)
+    running = graph(Scripted(script()), monitor)
+    running.top.msg_connect(monitor, "status", others := blocks.message_debug(), "store")
+    records, statuses = running.collect(monitor, "detections"), running.collect(monitor, "status")
+    running.run()
+    states = [one["state"] for one in statuses]
+    assert (states[0], states[-2:]) == ("stalled", ["listening", "stopped"])
+    assert "no_signal" in states
+    assert others.num_messages() == len(states)
+    assert [one["fault"] for one in records] == ["no_signal"] * 2 + [None] * 8
+
+
+def test_a_file_that_is_held_back_is_not_waiting_for_samples(graph, small):
+    monitor, waits = dronewatch.monitor(1e6, model=small), []
+    send, framer = monitor.analyser.send, monitor.framer
+
+    def send_late(analysis):
+        if not waits:
+            while framer.nitems_written(0) < framer.min_output_buffer(0):
+                time.sleep(0.002)
+            waits.append(framer.reporter.waiting_since)
+        send(analysis)
+
+    monitor.analyser.send = send_late
+    graph(blocks.null_source(8), blocks.head(8, 40 * 1024), monitor).run()
+    assert waits == [None]
+
+
+def test_a_radios_records_follow_the_computers_clock_when_it_is_set(graph, small, monkeypatch):
+    def script():
+        yield noise(1024)
+        yield from until(lambda: records)
+        wrong.clear()
+        yield noise(1024)
+
+    true_time, wrong = time.time, [-3600]
+    monkeypatch.setattr(time, "time", lambda: true_time() + sum(wrong))
+    monkeypatch.setattr(clock, "PATIENCE", 0)
+    monitor = dronewatch.monitor(1e6, model=small, live=True)
+    running = graph(Scripted(script()), monitor)
+    records = running.collect(monitor, "detections")
+    running.run()
+    assert [round((one["time"] - true_time()) / 3600) for one in records] == [-1, 0]
+
+
 def stock_power(size):
     transform = fft.fft_vcc(size, True, np.hanning(size + 1)[:-1].tolist(), True)
     return blocks.stream_to_vector(8, size), transform, blocks.complex_to_mag_squared(size)
@@ -137,13 +283,12 @@ def test_the_status_counts_overflows_and_clipping(graph, tmp_path, monkeypatch):
     running = graph(blocks.vector_source_c(samples, tags=marks), monitor)
     statuses = running.collect(monitor, "status")
     running.run()
-    last = statuses[-1]
+    last = statuses[-2]
     assert (last["overflows"], last["clipping"], last["model_version"]) == (1, 0.5, 1)
 
 
-def test_a_file_waits_for_a_slow_receiver_with_a_short_queue(graph, starter, tmp_path):
-    replace(starter, geometry=Geometry(fft=32, average=1, rows=32, rate=1e6)).save(tmp_path / "m")
-    monitor, queued = dronewatch.monitor(1e6, model=str(tmp_path / "m")), []
+def test_a_file_waits_for_a_slow_receiver_with_a_short_queue(graph, small):
+    monitor, queued = dronewatch.monitor(1e6, model=small), []
     running = graph(blocks.null_source(8), blocks.head(8, 1000 * 32 * 32), monitor)
     running.collect(monitor, "detections")
     slow = running.blocks[-1]

@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -37,11 +38,30 @@ def test_watch_and_classify_agree_on_several_inputs(command, recording, tmp_path
     }
 
 
-def test_standard_input_and_duration(command, recording, tmp_path):
+def test_standard_input_and_duration_and_frames_that_are_added_to(command, recording, tmp_path):
     options = "--rate", "20e6", "--format", "cf32", "--duration", "0.2", "--frames", tmp_path / "f"
-    with recording.with_suffix(".sigmf-data").open("rb") as samples:
-        command("watch", "-", *options, stdin=samples)
-    assert [one["sample_start"] for one in read(tmp_path / "f")] == [0, FRAME, 2 * FRAME]
+    for _ in range(2):
+        with recording.with_suffix(".sigmf-data").open("rb") as samples:
+            command("watch", "-", *options, stdin=samples)
+    assert [one["sample_start"] for one in read(tmp_path / "f")] == [0, FRAME, 2 * FRAME] * 2
+    assert read(tmp_path / "f")[0]["time"] == 0
+
+
+def test_a_piped_radio_has_dates_and_its_stall_is_told(command, recording):
+    line = command.line("watch", "-", "--rate=20e6", "--format=cf32", "--live", "--status")
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        with recording.with_suffix(".sigmf-data").open("rb") as samples:
+            process.stdin.write(samples.read(4 * 8 * FRAME))
+        process.stdin.flush()
+        told = map(json.loads, process.stdout)
+        event = next(one for one in told if "event" in one)
+        process.send_signal(signal.SIGHUP)
+        stalled = next(one for one in told if one["state"] == "stalled")
+        process.terminate()
+        last = {one.get("id"): one.get("event", one["state"]) for one in told}
+    assert event["live"] and event["time"] == pytest.approx(time.time(), abs=300)
+    assert (stalled["source"], stalled["live"]) == ("-", True)
+    assert (last[event["id"]], last[None], process.returncode) == ("gone", "stopped", 0)
 
 
 def test_a_site_has_learned_when_watch_returns(command, recording, tmp_path):

@@ -158,10 +158,51 @@ def test_a_link_that_the_bands_edge_cuts_counts_fully_once_it_repeats():
     assert appeared(lambda n: [unknown(170, 86, 5 + n * 13 % 90)] * (n % 3 == 0)) == []
 
 
-def test_a_gap_in_the_input_is_silence():
-    tracker, clear = Tracker(), Detection("link", 0.2, 2, 0, 9, 9, [[0, 1, 50, 59]])
-    events = tracker.update(record(0, [clear])) + tracker.update(record(60, [clear]))
-    assert kinds(events) == [("appeared", 1), ("gone", 1), ("appeared", 2)]
+CLEAR = Detection("link", 0.2, 2, 0, 9, 9, [[0, 1, 50, 59]])
+
+
+def test_a_gap_in_a_recording_is_time_out_of_view():
+    tracker = Tracker()
+    events = [one for time in (0, 60, 200) for one in tracker.update(record(time, [CLEAR]))]
+    assert kinds(events) == [("appeared", 1), ("updated", 1), ("gone", 1), ("appeared", 2)]
+
+
+def follow(*parts):
+    """Each part is seconds, a fault or None, and whether the link is heard."""
+    tracker, frames = Tracker(), [one for seconds, *one in parts for _ in range(20 * seconds)]
+    records = (
+        replace(record(number * FRAME, [CLEAR] * heard), fault=fault)
+        for number, (fault, heard) in enumerate(frames)
+    )
+    return [one for each in records for one in tracker.update(each)] + tracker.finish()
+
+
+@pytest.mark.parametrize("fault", ["no_signal", "stuck", "clipping", "jammed"])
+def test_a_link_is_not_gone_while_the_sensor_is_deaf(fault):
+    first, *updates, last = follow((2, None, True), (200, fault, False), (2, None, True))
+    assert (first.event, last.event, last.state) == ("appeared", "gone", "stopped")
+    assert {one.event for one in updates} == {"updated"}
+    assert (updates[0].time, updates[0].state, updates[-1].state) == (2, fault, "listening")
+    assert updates[-2].last_time < 2
+
+
+def test_a_link_that_left_meanwhile_is_gone_once_the_sensor_hears_again():
+    *_, gone = follow((1, None, True), (10, "jammed", False), (9, None, False))
+    assert (gone.event, round(gone.time), gone.state) == ("gone", 14, "listening")
+
+
+def test_a_link_that_was_found_in_spite_of_a_fault_can_go_in_it():
+    *_, gone = follow((1, "clipping", True), (9, "clipping", False))
+    assert (gone.event, round(gone.time), gone.state) == ("gone", 4, "clipping")
+
+
+@pytest.mark.parametrize(("jump", "moved"), [(9, 0), (3600, 3600), (-3600, -3600)])
+def test_a_radios_link_outlasts_a_stall_and_a_step_of_the_clock(jump, moved):
+    tracker, start = Tracker(), 1.8e9
+    for number, (time, heard) in enumerate([(start, [CLEAR]), (start + jump, [])]):
+        events = tracker.update(replace(record(time, heard), live=True, sample_start=number))
+        assert "gone" not in [one.event for one in events]
+    assert tracker.finish()[0].first_time == pytest.approx(start + moved, abs=30)
 
 
 def test_what_cannot_be_tracked_is_refused():

@@ -68,7 +68,7 @@ def test_no_text_is_made_for_one_message(messages, short_recording, starter):
     records = [record_from_pmt(one) for kind in PORTS for one in messages[kind]]
     values = texts([list(one.values()) for one in records])
     keys = texts([list(one) for record in records for one in record.get("detections", [])])
-    lasting = {str(short_recording), "appeared", "updated", "gone"}
+    lasting = {str(short_recording), "appeared", "updated", "gone", "listening", "stopped"}
     assert values - keys <= lasting | {one.label for one in starter.classes}
 
 

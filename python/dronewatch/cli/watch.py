@@ -2,9 +2,10 @@
 
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
@@ -16,7 +17,12 @@ from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks
 from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.errors import DronewatchError
 
+if TYPE_CHECKING:
+    from dronewatch.recordings import Recording
+
 log = logging.getLogger(__name__)
+
+FRAME_RECORD = b'{"columns": '  # how one begins, with its keys in order
 
 
 @with_output_options
@@ -25,14 +31,25 @@ def watch(
     model: options.ModelOption = None,
     site: options.SiteOption = None,
     frames: Annotated[
-        Path | None, Option(help="Also write a record of every frame to this file.")
+        Path | None, Option(help="Also add a record of every frame to this file.")
     ] = None,
+    frames_mb: Annotated[
+        float | None,
+        Option(min=0, help="Over this size, the oldest records go. 0: never.", show_default="1000"),
+    ] = None,
+    status: Annotated[
+        bool, Option("--status", help="Also print the sensor's status, each second.")
+    ] = False,
     duration: options.Duration = None,
     provider: options.Provider = CPU,
     rate: options.Rate = None,
     freq: options.Freq = None,
     format: options.Format = None,
     channel: options.Channel = None,
+    live: Annotated[
+        bool,
+        Option("--live", help="The pipe carries a radio.", rich_help_panel=options.RADIO),
+    ] = False,
     gain: options.Gain = GAIN,
     antenna: options.Antenna = None,
     lo_offset: options.LoOffset = 0,
@@ -66,23 +83,27 @@ def watch(
     **output_settings: str | None,
 ) -> None:
     """Listen to a radio or to recordings, and report each link that appears or goes."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # logs can be rotated while it starts, too
     blocks = import_blocks()
     from gnuradio.dronewatch._sinks import OutboxSink
     from gnuradio.dronewatch.headless import Flowgraph
 
+    from dronewatch.core.records import as_text
     from dronewatch.frames.reading import expand_folders, open_checked
     from dronewatch.outputs.annotations import NOTHING_TO_ANNOTATE
+    from dronewatch.outputs.line_file import FRAMES_MB
     from dronewatch.recognition.storage import read_manifest
     from dronewatch.recordings import Hints
     from dronewatch.site.folder import starting_model
 
     check_duration(duration)
-    sinks = [("events", OutboxSink(one, expected="")) for one in open_outputs(output_settings)]
+    outputs = [OutboxSink(one, expected="") for one in open_outputs(output_settings)]
+    sinks = [(port, one) for one in outputs for port in ("events", "status")]
     hints = Hints(rate, freq, format, channel)
     geometry = read_manifest(starting_model(model, site)).geometry
     frames_to_stdout = frames is not None and _is_stdout(frames)
     if frames and not frames_to_stdout:
-        _check_replaceable(frames, site)
+        _check_frames_file(frames, site)
     settings: dict[str, Any] = {
         "model": str(model or ""),
         "site": str(site or ""),
@@ -103,18 +124,22 @@ def watch(
         raise DronewatchError("A recording cannot be retuned. Drop --scan, or name a radio.")
     else:
         recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
+        _check_live(recordings, live)
         if annotations is not None:
             sinks.append(("detections", blocks.sigmf_sink(annotations, recordings)))
-        monitor = blocks.monitor(recordings[0].rate, freq or 0, **settings)
+        monitor = blocks.monitor(recordings[0].rate, freq or 0, live=live, **settings)
+        monitor.framer.name_source(as_text(recordings[0].source))
         graph = Flowgraph(monitor, monitor.parts)
-        graph.play(blocks.recording_source(recordings, duration=duration or 0))
+        graph.play(blocks.recording_source(recordings, duration=duration or 0), live)
 
-    printed = "detections" if frames_to_stdout else "events"
-    graph.write(printed, blocks.json_sink(readable=sys.stdout.isatty()))
+    printer = blocks.json_sink(readable=sys.stdout.isatty())
+    graph.write("detections" if frames_to_stdout else "events", printer)
+    if status:
+        graph.write("status", printer)
     graph.show_status()
     if frames and not frames_to_stdout:
-        frames.write_bytes(b"")
-        graph.write("detections", blocks.json_sink(str(frames)))
+        cap = FRAMES_MB if frames_mb is None else frames_mb
+        graph.write("detections", blocks.json_sink(str(frames), max_mb=cap))
     for port, sink in sinks:
         graph.write(port, sink)
     if not site:
@@ -129,10 +154,18 @@ def _is_stdout(path: Path) -> bool:
     return str(path) == "-" or (path.exists() and os.path.samestat(path.stat(), os.fstat(1)))
 
 
-def _check_replaceable(path: Path, site: Path | None) -> None:
+def _check_live(recordings: list["Recording"], live: bool) -> None:
+    is_pipe = len(recordings) == 1 and recordings[0].captures[0].sample_count is None
+    if live and not is_pipe:
+        raise DronewatchError("--live is for one pipe from a radio. Leave it out for recordings.")
+    if is_pipe and not live:
+        log.info("The pipe is read as a recording, with times from 0. For a radio, add --live.")
+
+
+def _check_frames_file(path: Path, site: Path | None) -> None:
     if path.is_file():
         with path.open("rb") as file:
-            if not b'{"detections": '.startswith(file.read(15)):
+            if not FRAME_RECORD.startswith(file.read(len(FRAME_RECORD))):
                 raise DronewatchError(
                     f"{path} exists and does not hold frame records. Give --frames another name."
                 )

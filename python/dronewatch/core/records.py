@@ -14,6 +14,10 @@ Json = dict[str, Any]
 # Each is a start row, a stop row, a low column and a high column.
 Boxes = list[Annotated[list[int], Field(min_length=4, max_length=4)]]
 EventKind = Literal["appeared", "updated", "gone"]
+# A sensor's state is one of these, or the name of a fault.
+LISTENING, STOPPED = "listening", "stopped"
+# The faults that a frame can show.
+NO_SIGNAL, STUCK, CLIPPING, JAMMED = "no_signal", "stuck", "clipping", "jammed"
 Self = TypeVar("Self", bound="Record")
 
 # A burst that comes within this many columns of the band's edge may go on beyond it.
@@ -79,6 +83,7 @@ class Origin(Record):
     rate_hz: float | None = None
     freq_hz: float | None = None
     live: bool = False  # from a radio, which cannot be made to wait
+    fault: str | None = None  # of the sensor, which may hide a link in this frame
 
     def column_edge_hz(self, column: float) -> float | None:
         """An offset from the centre, if the centre is not known."""
@@ -143,3 +148,4 @@ class Event(Record):
     snr_db: float
     frames: int
     live: bool
+    state: str = LISTENING  # the sensor's

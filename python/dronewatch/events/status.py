@@ -34,7 +34,7 @@ class Meter:
             self._clipped += int(np.count_nonzero((sizes > 0.99) & (sizes < 1.01)))
 
     def read(self) -> Json:
-        elapsed = time.monotonic() - self._began
+        elapsed = max(time.monotonic() - self._began, 1e-6)
         reading = {
             "time": time.time(),
             "rate_hz": (self.samples - self._samples_before) / elapsed,

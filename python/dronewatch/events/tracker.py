@@ -11,15 +11,16 @@ from typing import Annotated
 from pydantic import Field
 
 from dronewatch.core.bands import Band, Bands, as_bands
-from dronewatch.core.records import Detection, Event, EventKind, FrameRecord
+from dronewatch.core.records import LISTENING, STOPPED, Detection, Event, EventKind, FrameRecord
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
+from dronewatch.events.clock import StepFinder
 from dronewatch.events.likeness import Shape, is_on_one_channel, join_pieces
 
 # In seconds with the link's band in view, so that scanning elsewhere forgets nothing.
 HALF_LIFE = 2.0
 GONE_AFTER = 3.0
-UPDATE_EVERY = 5.0
+UPDATE_EVERY, UPDATE_ON_CHANGE = 5.0, 1.0  # the second, when the sensor's state has changed
 # Evidence comes once a frame, so with long frames the half-life is at least this many of them.
 HALF_LIFE_FRAMES = 32
 OUT_OF_VIEW = 120.0  # seconds out of view, after which a link is gone all the same
@@ -50,9 +51,11 @@ class Track:
     fresh: float = 0.0  # the evidence since it last counted as heard
     unheard: float = 0.0  # seconds in view since then
     silence: float = 0.0  # the part of them in frames without the link
+    away: float = 0.0  # seconds out of view since it counted as heard
     frames: int = 0
     id: int | None = None  # given when it is first reported
     reported_at: float = 0.0
+    reported_state: str = LISTENING
 
     @property
     def usual_shape(self) -> Shape:
@@ -78,6 +81,19 @@ class Track:
             return [one for one in alike if _band(self.latest).overlap(_band(one)) > 0]
         return alike
 
+    def is_hidden_in(self, record: FrameRecord) -> bool:
+        """By a fault of the sensor. One that it was found in spite of does not hide it."""
+        return self.id is not None and record.fault not in (None, self.first.fault)
+
+    def is_due(self, time: float, state: str) -> bool:
+        every = UPDATE_EVERY if state == self.reported_state else UPDATE_ON_CHANGE
+        return self.id is not None and time - self.reported_at >= every
+
+    def shift(self, seconds: float) -> None:
+        self.first_time += seconds
+        self.last_time += seconds
+        self.reported_at += seconds
+
     def wait(self, seconds: float, silent: float, half_life: float) -> None:
         left = 0.5 ** (seconds / half_life)
         self.evidence, self.fresh = self.evidence * left, self.fresh * left
@@ -99,13 +115,13 @@ class Track:
             lows, highs = map(sorted, zip(*self.bands, strict=True))
             self.band = Band(lows[len(lows) // 20], highs[-1 - len(highs) // 20])
         if self.id is None:
-            self.last_time = time
+            self.last_time, self.away = time, 0
         if self.fresh >= STILL_THERE:
-            self.last_time, self.unheard, self.silence, self.fresh = time, 0, 0, 0
+            self.last_time, self.unheard, self.silence, self.away, self.fresh = time, 0, 0, 0, 0
 
-    def event(self, kind: EventKind, time: float) -> Event:
+    def event(self, kind: EventKind, time: float, state: str) -> Event:
         assert self.id is not None
-        self.reported_at = time
+        self.reported_at, self.reported_state = time, state
         return Event(
             event=kind,
             id=self.id,
@@ -119,6 +135,7 @@ class Track:
             snr_db=self.latest.snr_db or 0.0,
             frames=self.frames,
             live=self.first.live,
+            state=state,
         )
 
     def _stays(self, detection: Detection) -> bool:
@@ -135,8 +152,9 @@ Shares = dict[Track, list[Detection]]
 class Tracker:
     """Frame records in, events out. Each band has a track for each label and each unknown link.
 
-    A link is gone after `gone_after` seconds of silence. What lies mostly in the bands to `ignore`,
-    as text or as pairs of Hz, or is under `min_snr` dB, raises no event.
+    A link is gone after `gone_after` seconds of silence in which the sensor could hear. What lies
+    mostly in the bands to `ignore`, as text or as pairs of Hz, or is under `min_snr` dB, raises no
+    event.
     """
 
     @public
@@ -150,31 +168,41 @@ class Tracker:
         self._tracks: list[Track] = []
         self._ids = itertools.count(1)
         self._source: str | None = None
-        self._time = -math.inf
+        self._time, self._state = -math.inf, LISTENING
+        self._steps = StepFinder()
         self._frames = 0
 
     def change_input(self, record: FrameRecord) -> list[Event]:
         """End every track if this record is the first of another input."""
-        goes_on = _timing(record)[0] > self._time and record.source == self._source
-        return [] if goes_on else self.finish()
+        is_later = _timing(record)[0] > self._time or self._steps.follows(record)
+        return [] if is_later and record.source == self._source else self.finish()
 
     def update(self, record: FrameRecord) -> list[Event]:
         """The events that this frame gives rise to."""
         events, (time, length) = self.change_input(record), _timing(record)
         elapsed, self._source, self._time = time - self._time, record.source, time
-        self._frames += 1
+        self._frames, self._state = self._frames + 1, record.fault or LISTENING
+        step = self._steps.step_before(record, elapsed)
+        # A gap is no silence. In a recording it is time out of view, and from a radio a fault.
+        gap = 0 if record.live else max(elapsed - length, 0)
         detections = [one for one in record.detections if self._counts(one)]
         unknown = [one for one in detections if one.label is None]
         detections = _rest(detections, unknown) + join_pieces(unknown)
         half_life = max(HALF_LIFE, HALF_LIFE_FRAMES * length)
         here = self._share_out(detections, record)
         for track in list(self._tracks):
-            if track.band.overlap(_view(record)) > 0:
-                track.wait(elapsed, max(elapsed - length * (track in here), 0), half_life)
+            track.shift(step)
+            track.away += gap
+            if track.band.overlap(_view(record)) <= 0:
+                track.away += length
+            elif track in here or not track.is_hidden_in(record):
+                track.wait(length, length * (track not in here), half_life)
+            elif track.is_due(time, self._state):
+                events.append(track.event("updated", time, self._state))
             if (
                 track.silence > self._gone_after
                 or track.unheard > max(self._gone_after, HALF_LIVES_TO_GAIN_IT * half_life)
-                or time - track.last_time - track.unheard > OUT_OF_VIEW
+                or track.away > OUT_OF_VIEW
             ):
                 events += self._end(track)
 
@@ -186,8 +214,8 @@ class Tracker:
             track.together += track in unknowns[1:] and track.shapes[-1].repeats(track.usual_shape)
             if track.id is None and track.evidence >= 1 and self._stands_apart(track):
                 events.append(self._announce(track))
-            elif track.id is not None and time - track.reported_at >= UPDATE_EVERY:
-                events.append(track.event("updated", time))
+            elif track.is_due(time, self._state):
+                events.append(track.event("updated", time, self._state))
         return events
 
     def finish(self) -> list[Event]:
@@ -198,6 +226,7 @@ class Tracker:
             is_short = self._frames < min(2 * track.frames, SHORT_INPUT)
             if track.id is None and is_short and self._stands_apart(track):
                 events.append(self._announce(track))
+        self._state = STOPPED
         for track in list(self._tracks):
             events += self._end(track)
         self._frames = 0
@@ -249,11 +278,11 @@ class Tracker:
 
     def _announce(self, track: Track) -> Event:
         track.id = next(self._ids)
-        return track.event("appeared", self._time)
+        return track.event("appeared", self._time, self._state)
 
     def _end(self, track: Track) -> list[Event]:
         self._tracks = [other for other in self._tracks if other is not track]
-        return [] if track.id is None else [track.event("gone", self._time)]
+        return [] if track.id is None else [track.event("gone", self._time, self._state)]
 
 
 def _timing(record: FrameRecord) -> tuple[float, float]:

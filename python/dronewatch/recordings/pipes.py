@@ -1,20 +1,26 @@
 """Stream samples from standard input or a named pipe, as they arrive."""
 
+import fcntl
 import os
 import select
 import sys
+from contextlib import suppress
 from io import FileIO
 
 from dronewatch.recordings.decoding import Decoder, Layout
 from dronewatch.recordings.recording import Capture, Chunks
 
 PATIENCE_S = 0.1
+# The most that Linux grants. Its usual 64 KiB hold under 2 ms of a radio at 20 MS/s.
+PIPE_BYTES = 1 << 20
 
 
 def read_pipe(source: str, layout: Layout, _capture: Capture) -> Chunks:
     decoder = Decoder(layout)
     buffer, held = decoder.buffer, 0
     with _open(source) as pipe:
+        with suppress(OSError):  # it may be a file or a device
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         while True:
             readable, _, _ = select.select([pipe], [], [], PATIENCE_S)
             arrived = pipe.readinto(buffer[held:]) if readable else None

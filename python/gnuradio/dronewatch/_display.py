@@ -11,9 +11,11 @@ from dronewatch.errors import DronewatchError
 class Inbox(MessageBlock):
     """One block for each port, because a block ends with the first of its senders."""
 
-    def __init__(self, port: str, sender: str, store: Callable[[Any], None]) -> None:
+    def __init__(
+        self, port: str, sender: str, store: Callable[[Any], None], state: DisplayState
+    ) -> None:
         super().__init__(port, f"the monitor's or the {sender}'s `{port}`")
-        self._store = store
+        self._store, self._state = store, state
 
     def name(self) -> str:
         return "dronewatch_display"
@@ -21,6 +23,10 @@ class Inbox(MessageBlock):
     def receive(self, message: Any) -> None:
         with self.reading(message):
             self._store(message)
+
+    def on_stop(self) -> None:
+        if not self.finished():  # the flowgraph was stopped, so no last word will come
+            self._state.stop()
 
 
 class display(gr.hier_block2):
@@ -34,10 +40,10 @@ class display(gr.hier_block2):
         state = DisplayState(hold)
         self.widget = _make_panel(state)
         self._inboxes = {
-            "pictures": Inbox("pictures", "framer", state.add_picture),
-            "detections": Inbox("detections", "gate", state.add_record),
-            "events": Inbox("events", "tracker", state.add_event),
-            "status": Inbox("status", "framer", state.set_status),
+            "pictures": Inbox("pictures", "framer", state.add_picture, state),
+            "detections": Inbox("detections", "gate", state.add_record, state),
+            "events": Inbox("events", "tracker", state.add_event, state),
+            "status": Inbox("status", "framer", state.set_status, state),
         }
         for port, inbox in self._inboxes.items():
             self.message_port_register_hier_in(port)

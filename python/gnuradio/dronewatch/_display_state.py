@@ -11,7 +11,7 @@ from gnuradio.dronewatch._messages import from_pmt, record_from_pmt
 from gnuradio.dronewatch._playlist import Links, Playlist, Scene
 from pydantic import BaseModel, Field, PositiveInt, TypeAdapter
 
-from dronewatch.core.records import Event, FrameRecord, Origin
+from dronewatch.core.records import LISTENING, STOPPED, Event, FrameRecord, Origin
 from dronewatch.frames.geometry import MAX_COLUMNS
 from dronewatch.outputs.text import readable_line
 
@@ -42,7 +42,7 @@ TIME: TypeAdapter[float] = TypeAdapter(Time)
 
 class DisplayState:
     def __init__(self, hold: float) -> None:
-        self.status = ""
+        self.status, self.is_faulty = "", False
         self._lock = threading.Lock()
         self._playlist = Playlist(hold)
         self._pictures: dict[FrameKey, tuple[Origin, Any]] = {}
@@ -80,7 +80,14 @@ class DisplayState:
             _keep_latest(self._events, MOST_EVENTS)
 
     def set_status(self, message: Any) -> None:
-        self.status = readable_line(record_from_pmt(message))
+        status = record_from_pmt(message)
+        self.status = readable_line(status)
+        self.is_faulty = status.get("state", LISTENING) not in (LISTENING, STOPPED)
+
+    def stop(self) -> None:
+        with self._lock:
+            self.status, self.is_faulty = STOPPED, False
+            self._events.clear()
 
     def scene_at(self, now: float) -> Scene | None:
         with self._lock:

@@ -1,4 +1,5 @@
 import time
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,14 @@ from gnuradio.dronewatch._base import PAUSE
 from gnuradio.dronewatch._handover import TICKET, Handover
 from gnuradio.dronewatch._messages import picture_to_pdu, to_pmt
 from gnuradio.dronewatch._packets import Packet, PacketWriter
+from gnuradio.dronewatch._reporter import Reporter
 from gnuradio.dronewatch._tags import TagFollower, read_tags
+from gnuradio.dronewatch._upstream import Upstream
 
 from dronewatch.core.defaults import SETTLE_TIME
+from dronewatch.core.records import Json
 from dronewatch.errors import DronewatchError
-from dronewatch.events.status import Meter
+from dronewatch.frames.condition import Condition
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.spectrogram import Spectrogram
@@ -19,7 +23,7 @@ from dronewatch.outputs.snapshots import Snapshots
 from dronewatch.recognition.storage import read_manifest
 from dronewatch.site.folder import model_folder, site_named
 
-STATUS, PICTURES = pmt.intern("status"), pmt.intern("pictures")
+PICTURES = pmt.intern("pictures")
 QUEUED_FRAMES = 8
 
 
@@ -63,26 +67,49 @@ class framer(PacketWriter):
         geometry = self._framer.geometry
         room = QUEUED_FRAMES * geometry.rows * geometry.fft
         super().__init__(item_type(input_type, fft_size), np.float32, room, waits=not live)
-        self.message_port_register_out(STATUS)
         self.message_port_register_out(PICTURES)
         self._samples_per_item = fft_size if input_type == "power" else 1
         self._warm_up(item_type(input_type, fft_size))
         # Beside those in the buffer, one waits to go in, one is being read, and one is to spare.
         self._handover = Handover(QUEUED_FRAMES + 3, geometry.samples)
-        self.meter = Meter()
+        self.reporter, self._condition = Reporter(self, live, self._describe), Condition()
+        self.meter = self.reporter.meter
         self._snapshots = snapshot_store
-        self._tags = TagFollower(run, settle_time, self._samples_per_item)
+        self._tags = TagFollower(run, settle_time, self._samples_per_item, live)
         self._resume_at = 0  # samples before this one are left out
-        self._retune: float | None = None
+        self._changes: deque[Json] = deque()  # from the setters, for the block's own thread
 
     def set_center_freq(self, center_freq: float) -> None:
         """For a source that sends no `rx_freq` tag."""
-        self._retune = center_freq
+        self._changes.append({"freq_hz": center_freq or None})
+
+    def set_samp_rate(self, samp_rate: float) -> None:
+        """For a source that sends no `rx_rate` tag."""
+        self._changes.append({"rate_hz": float(samp_rate)})
 
     def name_source(self, source: str) -> None:
         """Say what records should call a source that does not name itself, before the start."""
         self._tags.run = replace(self._tags.run, source=source)
         self._begin(self._tags.run)
+
+    def on_start(self) -> None:
+        self._tags.upstream = Upstream(self)
+        # Samples are lost at `lock()`, and no frame may span a gap.
+        self._resume_at = max(self._resume_at, self._tags.position)
+        self._framer.resume_at(self._resume_at)
+        self.reporter.start()
+
+    def on_stop(self) -> None:
+        self.reporter.stop()
+
+    def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
+        """It is asked only when it could work. If no call follows, there are no samples."""
+        self.reporter.waiting_since = self.reporter.waiting_since or time.monotonic()
+        return super().forecast(noutput_items, ninputs)
+
+    def step(self, *ports: np.ndarray) -> int:
+        self.reporter.waiting_since = None
+        return super().step(*ports)
 
     def take(self, items: np.ndarray) -> None:
         held_up = self._snapshots is not None and self._snapshots.is_full
@@ -93,7 +120,7 @@ class framer(PacketWriter):
         position, length = self._tags.position, self._framer.geometry.samples
         at_start = count and position >= self._resume_at and not self._framer.filled
         if at_start and (self.is_behind or held_up):
-            self.meter.drops += 1
+            self.reporter.add_drop(length / self._tags.run.rate_hz)
             self._resume_at = position + length
             self._framer.resume_at(self._resume_at)
         skipped = self._resume_at - position
@@ -103,12 +130,11 @@ class framer(PacketWriter):
             if self._snapshots:
                 self._snapshots.gather(items, self._framer.filled, length)
             for frame in self._framer.feed(items):
-                self._send(frame)
-        self._tags.position += len(items) * self._samples_per_item
-        self.meter.count(items, len(items) * self._samples_per_item)
+                self._send(self._condition.mark(frame))
+        taken = len(items) * self._samples_per_item
+        self._tags.position += taken
+        self.reporter.add_samples(items, taken, self._tags.run.rate_hz)
         self.consume(0, len(items))
-        if self.meter.is_due:
-            self._report()
 
     def _warm_up(self, item: np.dtype) -> None:
         """Compile for this kind of input now, and not while a radio waits."""
@@ -122,11 +148,15 @@ class framer(PacketWriter):
             # A source that sends no tags still gets UTC.
             self._tags.run = replace(self._tags.run, time=time.time())
             self._begin(self._tags.run)
+        while self._changes:
+            asked = replace(self._tags.run, **self._changes.popleft())
+            self._begin(self._tags.change(asked.freq_hz, asked.rate_hz))
         if tags:
             self._begin(self._tags.follow(tags))
-        if self._retune is not None:
-            freq, self._retune = self._retune, None
-            self._begin(self._tags.retune(freq))
+        if not self._framer.filled and self._tags.position >= self._resume_at:
+            self._begin(self._tags.follow_upstream())
+            if self._framer.live:
+                self._begin(self._tags.keep_time())
         return count
 
     def _begin(self, run: Run | None) -> None:
@@ -135,7 +165,7 @@ class framer(PacketWriter):
             self._resume_at = run.sample_start
 
     def _send(self, frame: Frame) -> None:
-        self.meter.frames += 1
+        self.reporter.add_frame(frame.origin)
         if self.is_heard(PICTURES) and not self.is_congested(PICTURES):
             self.message_port_pub(PICTURES, picture_to_pdu(frame))
         header = frame.origin.to_dict()
@@ -143,12 +173,10 @@ class framer(PacketWriter):
             header[TICKET] = self._handover.offer(frame.samples)
         self.send(Packet(to_pmt(header), frame.levels.ravel()))
 
-    def _report(self) -> None:
-        status = self.meter.read() | {
+    def _describe(self) -> Json:
+        return {
+            "source": self._tags.run.source,
             "overflows": self._tags.overflows,
             "model_version": self._site.version if self._site else None,
             "freq_hz": self._tags.run.freq_hz,
-            "live": self._framer.live,
         }
-        if not self.is_congested(STATUS):
-            self.message_port_pub(STATUS, to_pmt(status))

@@ -5,6 +5,7 @@ from gnuradio.dronewatch._analyser import Analyser
 from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._framer import framer, item_type
+from gnuradio.dronewatch._reporter import LastWord
 from gnuradio.dronewatch._tracker import tracker
 
 from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
@@ -59,13 +60,15 @@ class monitor(gr.hier_block2):
         self.analyser = Analyser(detector, on_analysis)
         stream = live, input_type, fft_size, settle_time
         self.framer = framer(samp_rate, center_freq, site or model, *stream, snapshot_store=store)
-        self.parts: list[Block] = [self.framer, self.analyser, self.tracker]
+        status = LastWord()
+        self.parts: list[Block] = [self.framer, self.analyser, self.tracker, status]
         self.connect(self, self.framer, self.analyser)
         self.msg_connect(self.analyser, "detections", self.tracker, "detections")
+        self.msg_connect(self.framer, "status", status, "in")
         senders = {
             "detections": self.analyser,
             "events": self.tracker,
-            "status": self.framer,
+            "status": status,
             "pictures": self.framer,
             "unknown": self.analyser,
         }
@@ -85,3 +88,6 @@ class monitor(gr.hier_block2):
 
     def set_center_freq(self, center_freq: float) -> None:
         self.framer.set_center_freq(center_freq)
+
+    def set_samp_rate(self, samp_rate: float) -> None:
+        self.framer.set_samp_rate(samp_rate)

@@ -8,6 +8,7 @@ from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._framer import item_type
 from gnuradio.dronewatch._tags import TagFollower, read_tags
 
+from dronewatch.events.health import Health
 from dronewatch.events.status import Meter
 from dronewatch.frames.framer import Run
 from dronewatch.recordings import Annotation, Capture
@@ -18,10 +19,10 @@ class Recorder(Block):
     def __init__(self, meta: Path, label: str, run: Run, input_type: str) -> None:
         super().__init__([item := item_type(input_type, 1)])
         self._meta, self._label, self._datatype = meta, label, DATATYPES[item.base.kind]
-        self._tags = TagFollower(run, 0, 1)
+        self._tags = TagFollower(run, 0, 1, live=True)
         self._captures = {0: Capture(0, None, run.freq_hz, run.time)}
         self._file = meta.with_suffix(".sigmf-data").open("xb")
-        self.meter = Meter()
+        self.meter, self._health = Meter(), Health()
         # From the start, so that a kill leaves a recording that opens.
         self._describe()
 
@@ -31,7 +32,8 @@ class Recorder(Block):
 
     def step(self, *ports: np.ndarray) -> int:
         tags, count = read_tags(self, len(ports[0]))
-        if tags and (run := self._tags.follow(tags)):
+        tagged = self._tags.follow(tags) if tags else None
+        if run := self._tags.keep_time() or tagged:
             start = self.meter.samples
             self._captures[start] = Capture(start, None, run.freq_hz, run.time)
             if start == 0 or time.monotonic() - self._described_at > 1:
@@ -39,6 +41,8 @@ class Recorder(Block):
         self._file.write(ports[0][:count].data)
         self._tags.position += count
         self.meter.count(ports[0][:count], count)
+        self._health.pace.add(count / self._tags.run.rate_hz, time.monotonic())
+        self._health.update()
         self.consume(0, count)
         return 0
 

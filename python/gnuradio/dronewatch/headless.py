@@ -20,6 +20,7 @@ from dronewatch.errors import DronewatchError
 POLL = 0.02
 SILENCE = 10.0
 STOP_WITHIN = 1.0
+STDERR = 2
 STOPPING = signal.SIGINT, signal.SIGTERM
 
 
@@ -32,29 +33,30 @@ class Flowgraph:
         self._consumer, self._source = consumer, None
         # Kept here, because GNU Radio does not keep a Python block alive.
         self._parts = list(parts)
-        self._live, self._last_sample = False, -1
+        self._live, self._has_terminal = False, os.isatty(STDERR)
         self.interrupted = False
 
-    def play(self, source: Any) -> None:
-        self._source = source
+    def play(self, source: Any, live: bool = False) -> None:
+        """A live source that falls silent is a failure."""
+        self._source, self._live = source, live
         self._graph.connect(source, self._consumer)
 
     def receive(
         self, radio: Radio, source: Any, duration: float | None, scanning: scanner | None
     ) -> None:
-        self._live = True
         if scanning:
             self.write("detections", scanning, "detections")
             self._graph.msg_connect(scanning, "command", source, radio.command_port)
         if duration is not None:
-            self._last_sample = round(duration * radio.rate)
-            head = blocks.head(source.output_signature().sizeof_stream_item(0), self._last_sample)
+            size = source.output_signature().sizeof_stream_item(0)
+            head = blocks.head(size, round(duration * radio.rate))
             head.set_min_output_buffer(0, radio.buffer_samples)
             self._graph.connect(source, source := head)
-        self.play(source)
+        self.play(source, live=True)
 
     def write(self, port: str, sink: Block, into: str = "in") -> None:
-        self._parts.append(sink)
+        if sink not in self._parts:
+            self._parts.append(sink)
         self._graph.msg_connect(self._consumer, port, sink, into)
 
     def show_status(self) -> None:
@@ -64,6 +66,7 @@ class Flowgraph:
         """Run to the end of the input, a signal or a failure, and return the exit code."""
         for number in STOPPING:
             signal.signal(number, self._interrupt)
+        signal.signal(signal.SIGHUP, self._hang_up)
         # A collection through all of Numba's objects would stop every block for over 0.1 s.
         gc.freeze()
         self._graph.start()
@@ -76,7 +79,7 @@ class Flowgraph:
             self.interrupted or any(one.error for one in self._parts)
         ):
             running.join(POLL)
-            if first.meter.samples != progress or progress == self._last_sample:
+            if first.meter.samples != progress or first.detail().done():
                 progress, moved_at = first.meter.samples, time.monotonic()
             elif self._live and time.monotonic() - moved_at > SILENCE:
                 first.fail(
@@ -96,3 +99,8 @@ class Flowgraph:
 
     def _interrupt(self, *_: object) -> None:
         self.interrupted = True
+
+    def _hang_up(self, *_: object) -> None:
+        """It comes after log rotation too. Only the loss of its terminal is a reason to stop."""
+        if self._has_terminal and not os.isatty(STDERR):
+            self._interrupt()

@@ -4,7 +4,7 @@ import time
 
 from gnuradio.dronewatch._display_state import DisplayState
 from gnuradio.dronewatch._widgets.event_list import EventList
-from gnuradio.dronewatch._widgets.style import BACKGROUND, FAINT_TEXT, RULE, TEXT, Colours
+from gnuradio.dronewatch._widgets.style import BACKGROUND, FAINT_TEXT, RULE, TEXT, UNKNOWN, Colours
 from gnuradio.dronewatch._widgets.waterfall import Waterfall
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtGui import QShowEvent
@@ -22,6 +22,7 @@ STYLE_SHEET = f"""
     QScrollBar::handle {{ background: {RULE.name()}; }}
     QSplitter::handle {{ background: {RULE.name()}; height: 1px; }}
 """
+FAULT_STYLE = f"background: {UNKNOWN.name()}; color: {BACKGROUND.name()}; font-weight: bold;"
 
 
 class Panel(QFrame):
@@ -54,3 +55,4 @@ class Panel(QFrame):
         self.waterfall.show_scene(self._display_state.scene_at(time.monotonic()))
         self.events.show_events(self._display_state.events())
         self.status.setText(self._display_state.status)
+        self.status.setStyleSheet(FAULT_STYLE if self._display_state.is_faulty else "")

@@ -1,0 +1,122 @@
+"""Notice a noise floor that jumps, and tell a jammer from more gain.
+
+Traffic leaves pauses, so the floor is read in a frame's quietest moments. More gain lifts all that
+stood above the floor along with it, and a jammer buries it.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronewatch.frames.noise import Levels
+from dronewatch.frames.samples import Samples
+
+BANDS, SPARED = 8, 2  # a jump lifts all of the view's bands but these, which a filter may cut
+QUIET_ROWS = 4
+# In dB. A rise is a jammer's from the first if the offset sinks, and from the second even if not.
+RISE, JUMP = 7.0, 14.0
+HYSTERESIS = 2.0
+UNEVEN = 12.0  # a rise that is this much higher in one band is a transmitter, with its skirts
+NOISE_PEAK, TELLING = 8.0, 6.0  # a peak tells something if a jammer would lower it this much
+# The least DC offset that can be measured, against the noise, and what more gain leaves of it.
+LEAST_OFFSET, KEPT = 0.04, 0.65
+PATIENCE, FEWEST_FRAMES = 1.0, 2  # seconds of a risen floor, before it is judged
+# In frames: the usual floor is the median of so many, and is worked out again after so many.
+REMEMBERED, LATELY, REFRESH = 1024, 32, 64
+
+
+class Reading(NamedTuple):
+    floors: NDArray[np.float32]  # of each band, in dB on the samples' own scale
+    peak: float  # in dB above the floor
+    offset: complex  # the DC offset over the noise's amplitude
+
+    @classmethod
+    def median(cls, readings: Sequence["Reading"]) -> "Reading":
+        floors, peaks, offsets = map(np.array, zip(*readings, strict=True))
+        peak, real, imaginary = np.median([peaks, offsets.real, offsets.imag], axis=1)
+        return cls(np.median(floors, axis=0), peak, complex(real, imaginary))
+
+    def rise_from(self, before: "Reading") -> float:
+        return float(np.sort(self.floors - before.floors)[SPARED])
+
+    def keeps_offset(self, before: "Reading") -> bool | None:
+        """None if there was none to keep."""
+        if abs(before.offset) < LEAST_OFFSET:
+            return None
+        return KEPT < (self.offset / before.offset).real < 1 / KEPT
+
+    def is_amplified(self, before: "Reading") -> bool:
+        """Whether the floor has risen, and the bursts or the offset with it."""
+        rise = self.rise_from(before)
+        sinking = min(rise, before.peak - NOISE_PEAK)
+        keeps_peak = sinking >= TELLING and abs(self.peak - before.peak) < sinking / 2
+        return rise >= RISE - HYSTERESIS and bool(keeps_peak or self.keeps_offset(before))
+
+
+def as_complex(samples: Samples) -> NDArray[np.complex64]:
+    return (samples.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.complex64)
+
+
+def measure(levels: Levels, samples: Samples) -> Reading | None:
+    """Levels count from the frame's own noise. Its quietest rows' samples give them a scale."""
+    rows, columns = levels.shape
+    width = columns // BANDS
+    bands = np.einsum("rbc->br", levels[:, : BANDS * width].reshape(rows, BANDS, width)) / width
+    quiet = np.argpartition(bands.sum(axis=0), QUIET_ROWS)[:QUIET_ROWS]
+    values = as_complex(samples.reshape(rows, -1)[quiet].ravel()).astype(complex)
+    if not (total := np.vdot(values, values).real) < math.inf:
+        return None
+    offset = complex(values.sum()) / len(values)
+    if (power := total / len(values) - abs(offset) ** 2) <= 0:
+        return None
+    scale = 10 * math.log10(power / np.exp(levels[quiet] * (math.log(10) / 10)).mean())
+    return Reading(bands.min(axis=1) + scale, float(levels.max()), offset / math.sqrt(power))
+
+
+class FloorWatch:
+    """Of one tuning."""
+
+    def __init__(self) -> None:
+        self._history: deque[Reading] = deque(maxlen=REMEMBERED)
+        self._usual: Reading | None = None
+        self._added = 0
+        self._risen: list[Reading] = []
+        self._risen_at, self._jammed_at, self._is_jammed = 0.0, -math.inf, False
+
+    def is_jammed(self, reading: Reading, time: float) -> bool:
+        least = RISE - HYSTERESIS * (self._is_jammed or bool(self._risen))
+        if self._usual is None or reading.rise_from(self._usual) < least:
+            self._risen, self._is_jammed = [], False
+            self._remember([reading])
+        elif self._is_jammed or 0 <= time - self._jammed_at < PATIENCE:  # it had only paused
+            self._is_jammed = True
+        else:
+            if not self._risen:
+                self._risen_at = time
+            self._risen.append(reading)
+            if time - self._risen_at >= PATIENCE and len(self._risen) >= FEWEST_FRAMES:
+                self._judge(self._usual)
+        if self._is_jammed:
+            self._jammed_at = time
+        return self._is_jammed
+
+    def _judge(self, usual: Reading) -> None:
+        risen, self._risen = self._risen, []
+        now, lately = Reading.median(risen), Reading.median(list(self._history)[-LATELY:])
+        rise = now.rise_from(usual)
+        if now.is_amplified(usual) or now.is_amplified(lately):
+            self._history.clear()
+        elif (now.floors - usual.floors).max() - rise < UNEVEN:
+            self._is_jammed = rise >= (RISE if now.keeps_offset(usual) is False else JUMP)
+        if not self._is_jammed:
+            self._remember(risen)
+
+    def _remember(self, readings: list[Reading]) -> None:
+        self._history.extend(readings)
+        self._added += len(readings)
+        if self._added >= min(REFRESH, len(self._history) / 4):
+            self._usual, self._added = Reading.median(self._history), 0

@@ -1,0 +1,87 @@
+"""What the blocks before ours have done to a stream, whose tags they pass on unchanged.
+
+GNU Radio does not tell a block what feeds it, so `connect` is wrapped to take note.
+"""
+
+import functools
+import itertools
+import math
+import re
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from gnuradio import gr
+from gnuradio.gr.gateway import gateway_block
+
+# Blocks that can move the centre or change the rate, and do not say how far.
+MIXERS = re.compile(r"rotator|multiply_v?cc|pfb_decimator|pfb_channelizer")
+DECIMATOR = "keep_one_in_n"
+
+
+class Feeder(NamedTuple):
+    block: "weakref.ref[Any]"
+    port: int
+    is_parent: bool  # it is the input of the hierarchical block around them
+
+
+# By a block, and then by its port and whether that is a hierarchical block's output.
+_feeders: "weakref.WeakKeyDictionary[Any, dict[tuple[int, bool], Feeder]]"
+_feeders = weakref.WeakKeyDictionary()
+
+
+class Upstream:
+    """The blocks through which tags reach this one."""
+
+    def __init__(self, block: Any = None) -> None:
+        chain = [] if block is None else list(_chain(block))
+        self._resamplers = [one for one in chain if _keeps_type(one)]
+        self._translators = [one for one in chain if "freq_xlating" in one.name()]
+        self.hides_centre = any(MIXERS.search(one.name()) for one in chain)
+        self.hides_rate = any(one.name() == DECIMATOR for one in self._resamplers)
+
+    def effect(self) -> tuple[float, float]:
+        """The factor on the rate, and the shift of the centre in Hz. Both can change in a run."""
+        return (
+            math.prod(one.relative_rate() for one in self._resamplers),
+            sum(one.center_freq() for one in self._translators),
+        )
+
+
+def _chain(block: Any) -> Iterator[Any]:
+    key = 0, False
+    while (feeder := _feeders.get(block, {}).get(key)) and (block := feeder.block()):
+        if isinstance(block, gr.hier_block2):
+            key = feeder.port, not feeder.is_parent
+        elif hasattr(block, "relative_rate") and not _writes_own_tags(block):
+            yield block
+            key = 0, False
+        else:
+            return
+
+
+def _writes_own_tags(block: Any) -> bool:
+    """Stock blocks that have this policy copy the tags by hand."""
+    return isinstance(block, gateway_block) and block.tag_propagation_policy() == gr.TPP_DONT
+
+
+def _keeps_type(block: Any) -> bool:
+    """One that packs samples into vectors, or makes one of two numbers, does not resample them."""
+    signatures = block.input_signature(), block.output_signature()
+    taken, given = (one.sizeof_stream_item(0) if one.max_streams() else 0 for one in signatures)
+    return taken == given <= gr.sizeof_gr_complex
+
+
+def _noting(connect: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(connect)
+    def noted(graph: Any, *points: Any) -> None:
+        connect(graph, *points)
+        ends = (one if isinstance(one, tuple | list) else (one, 0) for one in points)
+        for (source, output), (sink, port) in itertools.pairwise(ends):
+            feeder = Feeder(weakref.ref(source), output, source is graph)
+            _feeders.setdefault(sink, {})[port, sink is graph] = feeder
+
+    return noted
+
+
+gr.hier_block2.connect = _noting(gr.hier_block2.connect)
