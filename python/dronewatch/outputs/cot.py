@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from dronewatch.core.records import Event, Json
+from dronewatch.core.records import STOPPED, Event, Json
 from dronewatch.errors import DronewatchError
-from dronewatch.outputs.standing import STOPPED
 
 # A sensor's detection at configured coordinates. An aircraft's type would claim to locate it.
 TYPE, HOW = "b-d", "m-c"

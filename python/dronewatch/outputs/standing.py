@@ -3,9 +3,7 @@
 import time
 from typing import Any
 
-from dronewatch.core.records import Json
-
-STOPPED = "stopped"
+from dronewatch.core.records import STOPPED, Json
 
 
 def is_status(message: Json) -> bool:
@@ -49,7 +47,7 @@ class Standing:
         self._ended.update(self._links)
         # A recording's time does not pass between its events.
         endings = [
-            one | {"event": "gone"} | (now if one.get("live") else {})
+            one | {"event": "gone", "state": STOPPED} | (now if one.get("live") else {})
             for one in self._links.values()
         ]
         if self.state not in (None, STOPPED):

@@ -8,13 +8,12 @@ import time
 from abc import abstractmethod
 from contextlib import suppress
 
-from dronewatch.core.records import Event, Json
+from dronewatch.core.records import STOPPED, Event, Json
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.base import Output
 from dronewatch.outputs.cot import STALE_AFTER, Markers, Position
 from dronewatch.outputs.endpoint import TIMEOUT, Endpoint
 from dronewatch.outputs.multicast import Multicast
-from dronewatch.outputs.standing import STOPPED
 
 PORTS = {"udp": 6969, "tcp": 8087, "tls": 8089, "atak": 4242}
 # Under TLS 1.3, a server rejects a client only after the client's handshake has ended.

@@ -3,7 +3,7 @@
 import json
 from datetime import datetime, timezone
 
-from dronewatch.core.records import EARLIEST_UTC, Json
+from dronewatch.core.records import EARLIEST_UTC, LISTENING, Json
 
 ERASE = "\x1b[K"  # the rest of a terminal's line
 
@@ -24,8 +24,8 @@ def readable_line(record: Json) -> str:
 
 def _status(status: Json) -> str:
     version = f", model {status['model_version']}" if status["model_version"] else ""
-    state = status.get("state", "listening")
-    fault = "" if state == "listening" else f"{state.replace('_', ' ')}: "
+    state = status["state"]
+    fault = "" if state == LISTENING else f"{state.replace('_', ' ')}: "
     return (
         f"{fault}{status['rate_hz'] / 1e6:.1f} MS/s, load {status['load']:.0%},"
         f" {status['frames']} frames, {status['drops']} dropped, {status['overflows']} overflows,"
