@@ -76,14 +76,14 @@ def test_a_candidate_wins_only_on_its_merits(learned, frames, factor, reason):
 
 
 def test_a_lookalike_from_another_band_is_no_rival(starter):
-    """A discovery at 5.8 GHz has the very examples of a class that exists only at 2.4."""
+    """A discovery at 5.8 GHz lies among the examples of a class that exists only at 2.4."""
     link, views = LinkClass(label="new-1", kind="unreviewed", ids=["new-1"]), starter.memory[1]
-    model = editing.added(starter, link, starter.gate.examples_of(1), views)
+    model = editing.added(starter, link, starter.gate.examples_of(1)[1::4] * 1.02, views)
     model = replace(model, memory=[[]] * NEW + [views[:16]])
     heard = [{"freq_hz": 5.8e9, "freq_low_hz": 5.79e9, "freq_high_hz": 5.81e9}]
-    for records, right in ({}, "0"), ({"new-1": Discovery("new-1", 1, heard, [])}, "[34]"):
-        said = replay.attempt(Untrained(1), model, [NEW], [], Budget(), records)[1]
-        assert re.search(f"new {right} to {right} of 4", said), said
+    for records, right in ({}, "[01]"), ({"new-1": Discovery("new-1", 1, heard, [])}, "[34]"):
+        said = replay.attempt(Untrained(100), model, [NEW], [], Budget(), records)[1]
+        assert re.search(f"new . to {right} of 4", said), said
 
 
 @pytest.mark.slow

@@ -31,7 +31,7 @@ TEST_SHARE = 0.3
 LISTS = ("known_for_train", "known_for_test", "unknown")
 MAX_LIST_BYTES = 50_000_000
 # A path and a class's number, also as a spreadsheet saves them.
-LINE = re.compile(r'(.*[^\s,;"])[\s,;"]+([0-9]{1,9})')
+LINE = re.compile(r'(.*[^\s,;"])[\s,;"]+([0-9]{1,9})(?:\.0*)?')
 PADDING = ' \t,;"\N{NO-BREAK SPACE}'
 MAX_LINE = 1000
 

@@ -103,6 +103,4 @@ class Database:
         return pending_migrations(site, version, FORMAT_VERSION, MIGRATIONS, "Start a new site.")
 
 
-@functools.cache
-def _adapter(kind: Any) -> TypeAdapter:
-    return TypeAdapter(list[kind])
+_adapter: Any = functools.cache(lambda kind: TypeAdapter(list[kind]))  # type: ignore[valid-type]

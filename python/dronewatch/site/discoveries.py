@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import pydantic
 
@@ -13,7 +13,7 @@ from dronewatch.site.sightings import Sighting
 
 KEPT = 1000
 KEPT_SIGHTINGS, KEPT_VIEWS = 200, 12  # of each
-_Heard: Any = pydantic.Json[list[Sighting]]
+_Heard = Annotated[list[Sighting], pydantic.Json]
 
 
 class Discovery(NamedTuple):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pydantic
@@ -25,8 +25,8 @@ BATCH = 256
 ANOTHER_INPUT = 1 << 30
 _THESE = "id IN (SELECT value FROM json_each(?))"
 _HEARD = pydantic.TypeAdapter(Heard)
-_StoredHeard: Any = pydantic.Json[Heard]
-_StoredSighting: Any = pydantic.Json[Sighting]
+_StoredHeard = Annotated[Heard, pydantic.Json]
+_StoredSighting = Annotated[Sighting, pydantic.Json]
 
 
 class Pooled(NamedTuple):
@@ -53,7 +53,8 @@ class Pooled(NamedTuple):
         return cls(ids, frames, embeddings, hosts, moments, freqs)
 
     def only(self, chosen: np.ndarray) -> "Pooled":
-        return self._make(None if column is None else column[chosen] for column in self)
+        columns: list[Any] = [None if column is None else column[chosen] for column in self]
+        return Pooled(*columns)
 
 
 class Pool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, GetPydanticSchema
 from typing_extensions import NotRequired, TypedDict
 
 from dronewatch.core.arrays import sample_list
@@ -49,9 +49,9 @@ def _whole(heard: Any) -> Any:
     return heard
 
 
-Heard: Any = Annotated[_Keys, AfterValidator(_whole)]
+Heard = Annotated[Json, GetPydanticSchema(lambda _, of: of(_Keys)), AfterValidator(_whole)]
 # The same with the checksum of its frame, as a discovery keeps it.
-Sighting: Any = Annotated[_Framed, AfterValidator(_whole)]
+Sighting = Annotated[Json, GetPydanticSchema(lambda _, of: of(_Framed)), AfterValidator(_whole)]
 
 
 def freq_of(heard: Json) -> float:

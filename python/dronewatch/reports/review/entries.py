@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -118,5 +118,7 @@ def clustered_again(
     own = -1 - np.arange(sum(map(len, samples)))
     embeddings = np.concatenate([pool.embeddings[:0], *samples])
     put_back = Pooled(own, own, embeddings, np.full(len(own), None), own, own * np.nan)
-    both = map(np.concatenate, zip(pool[:-1], put_back[:-1], strict=True))  # without distances
+    # The pool's distances were from the classes before.
+    pairs: Iterator[Any] = zip(pool[:-1], put_back[:-1], strict=True)
+    both = (np.concatenate(pair) for pair in pairs)
     return cluster(Pooled(*both), model, size)
