@@ -46,7 +46,7 @@ templates:
   make: dronewatch.recording_source(${path}, ${samp_rate}, ${center_freq}, ${sample_format}, ${duration})
 
 documentation: |-
-  Plays a recording once, as fast as the flowgraph takes it: SigMF, I/Q WAV, a File Meta Sink's file, or headerless samples.
+  Plays a recording once, as fast as the flowgraph takes it: SigMF, I/Q WAV, a File Meta Sink's file, SDRangel's .sdriq, complex .npy, or headerless samples.
 
   Output: complex samples at full scale 1, with rx_time, rx_rate and rx_freq tags at the start of each capture.
 

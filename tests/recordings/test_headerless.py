@@ -98,8 +98,9 @@ HOUND = """<?xml version="1.0" encoding="{}"?>
         ("air.iq", "air.xml", HOUND.format("UTF-8", 5e5).encode(), 1704067210.5),
         ("air.iq", "air.XML", HOUND.format("UTF-16", 5e5).encode("utf-16"), 1704067210.5),
         ("AIR.C16", "AIR.TXT", b"center_frequency=2440000000\r\nsample_rate=500000\r\n", None),
+        ("air.c16", "air.txt", b'sample_rate = "500k" # set\rCenter_Frequency: 2.44 GHz', None),
     ],
-    ids=["Signal Hound", "UTF-16", "PortaPack"],
+    ids=["Signal Hound", "UTF-16", "PortaPack", "typed"],
 )
 def test_side_files(tmp_path, signal, encode, read, name, side, content, time):
     (tmp_path / name).write_bytes(encode(signal, "<i2"))

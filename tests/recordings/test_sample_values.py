@@ -103,8 +103,9 @@ def test_values_decide_between_a_file_and_the_option(tmp_path, write_sigmf, read
     [
         (stored(received(), FORMATS["cs8"]), "Give --format cs8"),
         (b"\x28\xb5\x2f\xfd" + bytes(99), "zstd"),
+        (b"\x09\x07\x02\x00\x04strt" + bytes(99), "header of GNU Radio"),
     ],
-    ids=["signed", "compressed"],
+    ids=["signed", "compressed", "header"],
 )
 def test_a_pipe_is_checked_too(tmp_path, monkeypatch, read, data, words):
     (tmp_path / "piped").write_bytes(data)

@@ -168,7 +168,7 @@ def test_slightly_invalid_metadata(write_sigmf, signal, read):
         "captures": {"core:sample_start": 0.0, "core:datetime": ""},
         "annotations": [
             {"core:sample_start": 9.6, "core:sample_count": 20.2, "core:label": 7},
-            {"core:sample_start": -5, "core:sample_count": 10, "core:description": "older"},
+            {"core:sample_start": -5, "core:sample_count": 10, "core:description": " older "},
         ],
     }
     path.write_text(json.dumps(metadata))

@@ -28,6 +28,10 @@ DOUBLINGS = "a0: &a0 {x: 1}\n" + "".join(
         ("kind: ambient", "line 8 gives kind a second time"),
         ("description: 2024-13-01", "month must be"),
         ("partly_seen: !!bool perhaps", "line 8 has a tag"),
+        (
+            "  - {idle_s: 1, packets: [{modulation: {type: ook, chip_rate: 1e8}, duration_s: .2}]}",
+            "too long for so wide",
+        ),
         ("hopping: {every: 1000000000}", "hopping.every"),
     ],
     ids=lambda text: text[:12],

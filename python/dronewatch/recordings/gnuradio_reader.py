@@ -14,7 +14,7 @@ from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.gnuradio_header import FIXED_BYTES, Header, is_header, read_header
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.probing import probe, settle_type
-from dronewatch.recordings.recording import Capture, Recording, plausible_time
+from dronewatch.recordings.recording import LATEST_TIME, Capture, Recording
 from dronewatch.recordings.sample_types import FORMATS, real_valued
 from dronewatch.recordings.stored import Extent, StoredSamples
 
@@ -52,7 +52,8 @@ def open_gnuradio(source: str, path: Path, head: bytes, hints: Hints) -> Recordi
     component = settle_type(source, stated, probe(data, at, longest.data_bytes), hints)
     layout = Layout(component, channel=hints.settle_channel(1))
 
-    extents, start = [], 0
+    extents: list[Extent] = []
+    start = 0
     for header, byte_start in segments:
         if header.data_bytes % layout.stride and len(extents) + 1 < len(segments):
             raise DronewatchError(
@@ -91,7 +92,7 @@ def _join(headers: list[Header], extents: list[Extent], rate: float, hints: Hint
             last = captures.pop()
             captures.append(replace(last, sample_count=start + count - last.sample_start))
         else:
-            utc = plausible_time(float(min(time, 2**64))) if time >= _YEAR_2000 else None
+            utc = float(time) if _YEAR_2000 <= time < LATEST_TIME else None
             captures.append(Capture(start, count, hints.settle_freq(header.freq), utc))
         previous, due = header, time + count / Fraction(rate)
     return captures

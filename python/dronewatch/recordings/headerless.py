@@ -10,11 +10,13 @@ from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.facts import Facts
 from dronewatch.recordings.file_names import facts_in_name, words_in_name
+from dronewatch.recordings.gnuradio_header import is_header
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.pipes import read_pipe
 from dronewatch.recordings.probing import check_type
 from dronewatch.recordings.recording import Capture, Recording, plausible_time
 from dronewatch.recordings.sample_types import FORMATS, SHORT_TYPES, USUAL_FORMATS, real_valued
+from dronewatch.recordings.sdriq import is_sdriq
 from dronewatch.recordings.side_files import facts_beside, side_files
 from dronewatch.recordings.signatures import refuse_other_kinds
 from dronewatch.recordings.single_run import open_run
@@ -67,4 +69,6 @@ def _unread_beside(path: Path) -> str:
 
 def _check_start(component: np.dtype, head: bytes) -> None:
     refuse_other_kinds(head)
+    if is_header(head) or is_sdriq(head):
+        raise DronewatchError("it has a header of GNU Radio or SDRangel. Name the file itself.")
     check_type(component, head)

@@ -21,6 +21,8 @@ from dronewatch.recordings.single_run import open_run
 NPY = ".npy"
 MOST_CHANNELS = 16
 
+_DAMAGE = ValueError, TypeError, LookupError, SyntaxError, TokenError, MemoryError, RecursionError
+
 
 class Array(NamedTuple):
     """An array in a file."""
@@ -48,7 +50,7 @@ def read_array(path: Path) -> Array:
             shape, is_fortran, dtype = read(file)
             sides = tuple(side for side in shape if side != 1)
             return Array(dtype, sides[::-1] if is_fortran else sides, file.tell())
-    except (ValueError, TypeError, LookupError, SyntaxError, TokenError, MemoryError) as error:
+    except _DAMAGE as error:
         raise DronewatchError(
             f"it is not a whole NumPy array ({error!s:.80}). Save it again with numpy.save."
         ) from error

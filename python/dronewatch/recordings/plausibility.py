@@ -100,7 +100,7 @@ def _are_twins(one: Bytes, other: Bytes) -> bool:
     first, second = _entropy(one), _entropy(other)
     shared = first + second - _entropy(one.astype(np.uint16) << 8 | other)
     apart = abs(np.angle(_direction(one) / _direction(other)))
-    return first > 2 and abs(first - second) < 0.4 and shared < 0.4 * first and apart < 0.4
+    return first > 2 and abs(first - second) < 0.4 and shared < 0.4 * first and bool(apart < 0.4)
 
 
 def _wraps(values: NDArray[np.integer]) -> bool:

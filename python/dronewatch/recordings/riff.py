@@ -47,7 +47,7 @@ def dialect_of(head: bytes) -> Dialect | None:
 def read_wave(file: BinaryIO) -> Wave:
     if (dialect := dialect_of(file.read(40))) is None:
         raise unreadable("it does not begin as one")
-    chunks = {}
+    chunks: dict[bytes, bytes] = {}
     for name, place in _chunks(file, dialect, dialect.first):
         if name == b"data":
             size = place.stop - place.start

@@ -16,7 +16,7 @@ from dronewatch.recordings.single_run import open_run
 SDRIQ = ".sdriq"
 
 _HEADER = struct.Struct("<IQQI4xI")  # rate, centre, start, bits, and a checksum of the rest
-_TYPES = {16: np.dtype("<i2"), 24: np.dtype("<i4")}
+_TYPES: dict[int, np.dtype] = {16: np.dtype("<i2"), 24: np.dtype("<i4")}
 
 
 def is_sdriq(head: bytes) -> bool:

@@ -13,7 +13,7 @@ SIDE_SUFFIXES = (".xml", ".txt", ".json", ".yaml", ".yml", ".ini", ".meta", ".hd
 MOST_BYTES = 2**22
 
 _HOUND_TYPES = {"complex short": "cs16", "complex float": "cf32"}
-_SETTING = re.compile(r"^[ \t]*(sample_rate|center_frequency)[ \t]*[=:](.*)$", re.I | re.M)
+_SETTING = re.compile(r"\s*(sample_rate|center_frequency)\s*[=:]([^#;]+)", re.IGNORECASE)
 
 
 def side_files(path: Path) -> list[Path]:
@@ -56,6 +56,7 @@ def _signal_hound(content: bytes) -> Facts:
 
 
 def _portapack(content: bytes) -> Facts:
-    lines = _SETTING.findall(content.decode("utf-8-sig", errors="replace"))
-    found = {key.lower(): hertz(value.strip()) for key, value in lines}
+    lines = content.decode("utf-8-sig", errors="replace").splitlines()
+    settings = filter(None, map(_SETTING.match, lines))
+    found = {one[1].lower(): hertz(one[2].strip(" \t\"'")) for one in settings}
     return Facts(found.get("sample_rate"), found.get("center_frequency"))

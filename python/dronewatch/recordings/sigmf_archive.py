@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -28,10 +29,12 @@ _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
-    # Of a zip file: a password or an unknown method, and a name or a place that cannot be.
-    RuntimeError,
+    RuntimeError,  # a password, or an unknown method
+    # A name, a place or a size that cannot be.
     ValueError,
     OverflowError,
+    MemoryError,
+    struct.error,
 )
 
 

@@ -24,13 +24,17 @@ from dronewatch.recordings.recording import plausible_time
 MOST_BYTES, MOST_OBJECTS, MOST_VALUES = 2**28, 10**6, 10**7
 
 
+def _as_label(value: Any) -> Any:
+    return str(value).strip() if type(value) in (int, str) else value
+
+
 def _rounded(value: Any) -> Any:
     """Labelling tools multiply a time by the rate."""
     return round(value) if isinstance(value, float) and math.isfinite(value) else value
 
 
 Count = Annotated[int, BeforeValidator(_rounded), Field(ge=0, lt=2**63)]
-Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+Label = Annotated[str, BeforeValidator(_as_label)]
 
 
 class _Core(BaseModel):

@@ -104,7 +104,7 @@ def _load_checked(file: BinaryIO) -> Any:
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > DEEPEST:
             raise too_large
-        if getattr(event, "tag", None):
+        if getattr(event, "tag", None) and event.start_mark:
             raise ValueError(f"line {event.start_mark.line + 1} has a tag, which no field needs")
     nodes = [(yaml.compose(content, yaml.SafeLoader), 0)]
     for node, depth in nodes:  # with each alias written out

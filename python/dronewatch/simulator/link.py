@@ -18,13 +18,14 @@ from pydantic import (
 
 from dronewatch.simulator.base import Section
 from dronewatch.simulator.draws import draw, has_draws
-from dronewatch.simulator.modulators import Modulation
+from dronewatch.simulator.modulators import FmVideo, Fsk, Modulation
 
 BAND_GAP_HZ = 100e6
 """Channels further apart than this belong to different bands."""
 
 DRAWN_FIELDS = ("hopping", "rhythms", "uplink")
 MOST_CHANNELS, MOST_PACKETS = 20_000, 10_000  # the second is of one exchange
+MOST_SAMPLES = 50_000_000  # that a modulator makes for one packet
 
 
 def _as_pair(value: Any) -> Any:
@@ -88,6 +89,23 @@ class Packet(Section):
             raise ValueError("duration_s must be whole slots")
         return self
 
+    @model_validator(mode="after")
+    def _check_size(self) -> "Packet":
+        """Of the arrays that it takes to make it."""
+        modulation = self.modulation
+        for name, value in modulation:
+            for number in np.array(value, object).flat:
+                most = 10**6 if isinstance(number, int) else 10**10
+                if isinstance(number, int | float) and number and not 1e-9 <= abs(number) <= most:
+                    raise ValueError(f"{name} is far out of range")
+        if isinstance(modulation, Fsk) and modulation.deviation_hz > 1000 * modulation.baud:
+            raise ValueError("deviation_hz is over 1000 times the baud")
+        if isinstance(modulation, FmVideo) and not 10e-6 <= modulation.line_s <= 1e-3:
+            raise ValueError("line_s is outside 10e-6 to 1e-3")
+        if self.duration_s[1] * modulation.rate > MOST_SAMPLES:
+            raise ValueError("duration_s is too long for so wide a packet")
+        return self
+
 
 class Rhythm(Section):
     """An exchange of packets that comes again after a period, or after an idle time."""
@@ -126,7 +144,7 @@ class Link(Section):
     name: str
     family: str = Field(min_length=1)
     kind: Literal["drone", "ambient"]
-    description: str = ""
+    description: Annotated[str, BeforeValidator(lambda text: text or "")] = ""
     channels: tuple[Grid | _Frequency, ...] = Field(min_length=1)
     hopping: Hopping | None = None
     rhythms: tuple[Rhythm, ...] = Field(min_length=1)
