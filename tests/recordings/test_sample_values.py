@@ -113,3 +113,8 @@ def test_a_pipe_is_checked_too(tmp_path, monkeypatch, read, data, words):
         monkeypatch.setattr("sys.stdin", stdin)
         with pytest.raises(DronewatchError, match=f"standard input: .*{words}"):
             read(open_recording("-", Hints(rate=1e6, format="cu8")))
+
+
+def test_a_stuck_sample_is_no_text(tmp_path):
+    (path := tmp_path / "air.cf32").write_bytes(b"\n1#<2&3>" * 99)
+    assert open_recording(str(path), Hints(rate=1e6)).captures[0].sample_count == 99

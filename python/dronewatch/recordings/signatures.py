@@ -60,6 +60,8 @@ def refuse_other_kinds(head: bytes) -> None:
 
 
 def _is_text(head: bytes) -> bool:
+    if head.startswith(3 * head[:16]):  # a stuck sample, whose bytes may be printable by chance
+        return False
     text = head.decode(json.detect_encoding(head), errors="replace")
     is_plain = len(text.encode("ascii", "ignore")) > len(text) / 2 and not _CONTROL.search(text)
     return is_plain and len(set(text)) >= 6 and _WRITTEN.search(text) is not None
