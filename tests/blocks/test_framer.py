@@ -177,6 +177,7 @@ def test_each_change_of_state_is_sent_at_once_even_without_samples(graph, small,
 
     monkeypatch.setattr(status, "EVERY", 1e9)
     monkeypatch.setattr(_reporter, "TICK", 0.01)
+    monkeypatch.setattr(_reporter, "OPENING", 0)
     monkeypatch.setattr(health, "STALL", 0.2)
     monkeypatch.setattr(health, "BAD_FRAMES", 2e-3)
     monitor = dronewatch.monitor(1e6, model=small)

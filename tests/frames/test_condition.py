@@ -23,6 +23,12 @@ def noise(seed, db=0):
     return values * 10 ** (db / 20)
 
 
+def narrowed(samples):
+    """By a filter that passes half of the view, before a converter with noise of its own."""
+    passed = np.abs(np.fft.fftfreq(SIZE)) < 0.25
+    return np.fft.ifft(np.fft.fft(samples) * passed) + noise(2, -25)
+
+
 AIR = noise(0)
 
 
@@ -88,6 +94,8 @@ def test_power_vectors_of_zeros_are_no_signal():
         (AIR + 30 * LINK, noise(1, 20)),  # the link is still heard, but fainter ones are not
         (AIR + LINK + 0.2, noise(1, 10)),
         (AIR + LINK, 15 * np.exp(1j * np.pi * (STEPS % 50) ** 2 / 50)),  # a fast sweep
+        (narrowed(AIR), narrowed(noise(1, 20)) - noise(2, -25)),
+        (narrowed(AIR), noise(1, 20)),
     ],
 )
 def test_a_jammer_is_named_after_a_second_and_for_as_long_as_it_stays(air, jammer):

@@ -111,11 +111,11 @@ class Health:
     def update(self, waited: float = 0.0) -> bool:
         """Whether the state has changed, now that it has `waited` for samples."""
         faults = (
-            waited >= STALL and STALLED,
-            self._bad.is_set and self._fault,
-            bool(self._jammed_until) and JAMMED,
+            STALLED if waited >= STALL else None,
+            self._fault if self._bad.is_set else None,
+            JAMMED if self._jammed_until else None,
             self.pace.fault,
-            self._dropping.is_set and OVERLOADED,
+            OVERLOADED if self._dropping.is_set else None,
         )
         before, self.state = self.state, next(filter(None, faults), LISTENING)
         if self.state == before:

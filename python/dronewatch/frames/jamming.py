@@ -15,12 +15,14 @@ from numpy.typing import NDArray
 from dronewatch.frames.noise import Levels
 from dronewatch.frames.samples import Samples
 
-BANDS, SPARED = 8, 2  # a jump lifts all of the view's bands but these, which a filter may cut
+# A jump lifts all of the view's bands but these, or all that a narrow filter passes.
+BANDS, SPARED = 8, 2
+STOPPED_DB = 10.0  # under the middle
 QUIET_ROWS = 4
 # In dB. A rise is a jammer's from the first if the offset sinks, and from the second even if not.
 RISE, JUMP = 7.0, 14.0
 HYSTERESIS = 2.0
-UNEVEN = 12.0  # a rise that is this much higher in one band is a transmitter, with its skirts
+UNEVEN = 12.0  # a band that stands out this much holds a transmitter, and the rest its skirts
 NOISE_PEAK, TELLING = 8.0, 6.0  # a peak tells something if a jammer would lower it this much
 # The least DC offset that can be measured, against the noise, and what more gain leaves of it.
 LEAST_OFFSET, KEPT = 0.04, 0.65
@@ -41,7 +43,14 @@ class Reading(NamedTuple):
         return cls(np.median(floors, axis=0), peak, complex(real, imaginary))
 
     def rise_from(self, before: "Reading") -> float:
-        return float(np.sort(self.floors - before.floors)[SPARED])
+        rises, middle = self.floors - before.floors, before.floors[BANDS // 2 - 1 : BANDS // 2 + 1]
+        passed = rises[before.floors > middle.min() - STOPPED_DB]
+        return float(max(np.sort(rises)[SPARED], passed.min()))
+
+    def is_even(self, before: "Reading") -> bool:
+        """Whether the floor is flat, or has kept its shape."""
+        bump = self.floors.max() - np.sort(self.floors)[SPARED]
+        return min(bump, (self.floors - before.floors).max() - self.rise_from(before)) < UNEVEN
 
     def keeps_offset(self, before: "Reading") -> bool | None:
         """None if there was none to keep."""
@@ -107,11 +116,11 @@ class FloorWatch:
     def _judge(self, usual: Reading) -> None:
         risen, self._risen = self._risen, []
         now, lately = Reading.median(risen), Reading.median(list(self._history)[-LATELY:])
-        rise = now.rise_from(usual)
         if now.is_amplified(usual) or now.is_amplified(lately):
             self._history.clear()
-        elif (now.floors - usual.floors).max() - rise < UNEVEN:
-            self._is_jammed = rise >= (RISE if now.keeps_offset(usual) is False else JUMP)
+        elif now.is_even(usual):
+            least = RISE if now.keeps_offset(usual) is False else JUMP
+            self._is_jammed = now.rise_from(usual) >= least
         if not self._is_jammed:
             self._remember(risen)
 

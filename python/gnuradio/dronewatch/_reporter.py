@@ -16,6 +16,7 @@ from dronewatch.events.status import Meter
 
 STATUS = pmt.intern("status")
 TICK = 0.25
+OPENING = 5.0  # seconds more, for the first samples of a file or a program
 
 
 class Reporter:
@@ -59,7 +60,8 @@ class Reporter:
         while not stopped.wait(TICK):
             with self._lock, self._block.catching():
                 if (since := self.waiting_since) is not None:
-                    self._report(time.monotonic() - since)
+                    is_opening = not (self._live or self.meter.samples)
+                    self._report(time.monotonic() - since - OPENING * is_opening)
 
     def _report(self, waited: float) -> None:
         if self.health.state == STOPPED:
