@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dronewatch import simulator
+import dronewatch
+from dronewatch import DronewatchError, simulator
 from dronewatch.recognition.model import STARTER, Model
 
 pytestmark = pytest.mark.slow
@@ -94,16 +95,18 @@ def test_annotations_label_the_links_of_one_recording(command, recording, air, t
     assert [names(one) for one in records].count({"generic_triplet"}) >= 3
 
 
-def test_a_faulty_data_set_is_refused(command, tmp_path):
+def test_a_faulty_data_set_is_refused(tmp_path):
     def complaint():
-        return command.refuses("train", tmp_path / "set", "--out", tmp_path / "model")
+        with pytest.raises(DronewatchError) as raised:
+            dronewatch.train(tmp_path / "set", tmp_path / "model")
+        return str(raised.value)
 
     assert "not a folder of recordings" in complaint()
     (tmp_path / "set" / "quiet").mkdir(parents=True)
     np.save(tmp_path / "set" / "quiet" / "a.npy", np.random.default_rng(0).normal(size=(64, 64)))
     assert "No signal was found in a whole frame of quiet" in complaint()
-    np.save(tmp_path / "set" / "quiet" / "b.npy", np.zeros((64, 64), complex))
-    assert "b.npy holds complex128" in complaint()
+    np.save(tmp_path / "set" / "quiet" / "b.npy", np.zeros((64, 64), bool))
+    assert "b.npy holds bool" in complaint()
     (tmp_path / "set" / "empty").mkdir()
     assert "empty holds no recordings" in complaint()
     assert not (tmp_path / "model").exists()
