@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dronewatch import Detector, DronewatchError, Site, learn
+from dronewatch import Detector, DronewatchError, Site, Tracker, learn
 
 FRAME = 1 << 20
 
@@ -140,3 +140,10 @@ def test_a_site_pools_and_every_detector_of_it_follows(tmp_path, recording, star
     ]
     assert named == [True, True, False]
     assert following.model.provenance == ("Mine.",)
+
+
+def test_a_link_is_not_gone_while_the_samples_are_dead(samples):
+    detector, tracker = Detector(rate=20e6, freq=2.44e9), Tracker(gone_after=0.1)
+    records = detector.feed(samples[: 2 * FRAME]) + detector.feed(np.zeros(4 * FRAME, "c8"))
+    assert [one.fault for one in records] == [None] * 2 + ["no_signal"] * 4
+    assert {one.event for record in records for one in tracker.update(record)} == {"appeared"}

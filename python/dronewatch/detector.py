@@ -15,6 +15,7 @@ from dronewatch.core.inference import provider_named
 from dronewatch.core.records import FrameRecord
 from dronewatch.core.validation import Hertz, public
 from dronewatch.errors import DronewatchError, converting_os_errors
+from dronewatch.frames.condition import Condition
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.reading import read_all
@@ -57,6 +58,7 @@ class Detector:
             self._followed = site_named(chosen)
             self._load(model_folder(self._followed or chosen))
         self._framer: Framer | None = None
+        self._condition = Condition()
         self._position = 0  # of the next sample
         if rate:
             self._model.geometry.at(rate)
@@ -76,7 +78,9 @@ class Detector:
         _check_samples(samples)
         framer = self._framer or self._stream()
         self._position += len(samples)
-        return [] if framer.gather(samples) else list(map(self._record, framer.feed(samples)))
+        if framer.gather(samples):
+            return []
+        return [self._record(self._condition.mark(one)) for one in framer.feed(samples)]
 
     @public
     def restart(self, freq: Hertz | None = None, time: Seconds | None = None) -> None:

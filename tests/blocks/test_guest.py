@@ -17,6 +17,8 @@ from gnuradio.dronewatch._messages import to_pmt
 from gnuradio.dronewatch._packets import Packet, PacketWriter
 from gnuradio.dronewatch._resuming import ResumingReader
 
+from dronewatch.recordings import open_recording
+
 IN, OUT = pmt.intern("in"), pmt.intern("out")
 MANY = 3 * LONGEST_QUEUE
 INTERRUPTIONS = [("lock", "unlock"), ("stop", "wait", "start")]
@@ -199,6 +201,35 @@ def test_an_interruption_splices_no_packets(interruption):
     top.stop()
     top.wait()
     assert reader.error is None and all(reader.whole)
+
+
+@pytest.mark.parametrize("interruption", INTERRUPTIONS)
+def test_records_and_snapshots_keep_their_place_in_a_recording(tmp_path, recording, interruption):
+    opened = open_recording(str(recording))
+    samples = np.concatenate([one.copy() for one in opened.chunks(opened.captures[0])])
+    top, monitor = gr.top_block(), dronewatch.monitor(snapshots=str(tmp_path))
+    top.connect(dronewatch.recording_source(str(recording)), monitor)
+    store, send = monitor.framer._snapshots, monitor.analyser.send
+    interrupted, right = threading.Event(), []
+    advance = store.advance
+
+    def check(record):
+        advance(record)
+        if store._latest is not None:
+            right.append(np.array_equal(store._latest[:99], samples[record.sample_start :][:99]))
+
+    store.advance = check
+    monitor.analyser.send = lambda analysis: interrupted.wait() and send(analysis)
+    top.start()
+    wait_until(lambda: monitor.framer.meter.frames >= 5)
+    getattr(top, interruption[0])()
+    interrupted.set()
+    for step in interruption[1:]:
+        getattr(top, step)()
+    wait_until(lambda: len(right) >= 3 or monitor.error)
+    top.stop()
+    top.wait()
+    assert monitor.error is None and all(right)
 
 
 def test_a_restart_keeps_the_large_buffer_of_the_block_before():

@@ -8,7 +8,7 @@ from dronewatch.outputs.snapshots import Snapshots
 @pytest.mark.parametrize("size", [40, 100], ids=["in the samples", "in the metadata"])
 def test_a_full_disk_leaves_no_part_of_a_snapshot(tmp_path, full_disk, event, caplog, size):
     snapshots = Snapshots(tmp_path, 1)
-    snapshots.gather(np.ones(8, np.complex64), 0, 8)
+    snapshots.gather(np.ones(8, np.complex64), 0, 0, 8)
     snapshots.advance(FrameRecord("roof", 1, 8, 0, 8, 0.0, 1e6, detections=[]))
     with full_disk(size):
         snapshots.save(Event(**event()))

@@ -10,6 +10,7 @@ import numpy as np
 
 from dronewatch.core.records import Origin, as_text
 from dronewatch.errors import DronewatchError
+from dronewatch.frames.condition import Condition
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import MAX_SIDE, MIN_SIDE, Geometry
@@ -53,7 +54,7 @@ def read_frames(source: str, geometry: Geometry, hints: Hints) -> Iterator[Frame
     if is_spectrogram(source):
         _check_size(source, geometry)
         return _spectrogram_frames(source, geometry)
-    return recording_frames(open_checked(source, geometry, hints), geometry)
+    return map(Condition().mark, recording_frames(open_checked(source, geometry, hints), geometry))
 
 
 def read_all(inputs: Iterable[str], geometry: Geometry, hints: Hints) -> list[Iterator[Frame]]:

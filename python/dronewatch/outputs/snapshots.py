@@ -29,26 +29,35 @@ class Snapshots:
             raise DronewatchError(f"The snapshots need a cap of more than 0 MB, not {cap_mb:g}.")
         self._folder, self._cap = Path(folder), cap_mb * 1e6
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._held: deque[np.ndarray] = deque()
-        self._gathering = self._latest = np.empty(0)
+        self._held: deque[tuple[int, np.ndarray]] = deque()  # after their first sample's place
+        self._gathering = np.empty(0)
+        self._latest: np.ndarray | None = None
         self._record = FrameRecord(None, 0, 0, detections=[])
 
     @property
     def is_full(self) -> bool:
         return len(self._held) >= HELD_FRAMES
 
-    def gather(self, items: np.ndarray, filled: int, length: int) -> None:
+    def gather(self, items: np.ndarray, position: int, filled: int, length: int) -> None:
         if filled == 0:
             self._gathering = np.empty((length, *items.shape[1:]), items.dtype)
         self._gathering[filled : filled + len(items)] = items
         if filled + len(items) == length:
-            self._held.append(self._gathering)
+            self._held.append((position - filled, self._gathering))
+
+    def forget(self) -> None:
+        """At a restart, which loses frames on their way: nothing would let go of their samples."""
+        self._held.clear()
 
     def advance(self, record: FrameRecord) -> None:
-        self._latest, self._record = self._held.popleft(), record
+        is_held = self._held and self._held[0][0] == record.sample_start
+        self._latest, self._record = self._held.popleft()[1] if is_held else None, record
 
     def save(self, event: Event) -> None:
         """Of the latest frame. A full disk must not end the monitor, so that is only logged."""
+        if self._latest is None:
+            log.warning("No snapshot of event %d: the flowgraph was interrupted.", event.id)
+            return
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         stem = self._folder / f"event-{stamp}-{event.id}-{self._record.sample_start}"
         # Cut short if even one frame is more than the cap.

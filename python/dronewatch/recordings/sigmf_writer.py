@@ -34,9 +34,12 @@ def write_metadata(
         "annotations": sorted(annotations, key=lambda one: one["core:sample_start"]),
     }
     draft = path.with_name(f".{path.name}.unfinished")
-    with draft.open("w", encoding="utf-8") as file:
-        json.dump(metadata, file, indent=1)
-    draft.replace(path)
+    try:
+        with draft.open("w", encoding="utf-8") as file:
+            json.dump(metadata, file, indent=1)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def annotation_fields(note: Annotation, comment: str | None = None) -> Fields:

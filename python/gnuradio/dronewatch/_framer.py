@@ -97,6 +97,8 @@ class framer(PacketWriter):
         # Samples are lost at `lock()`, and no frame may span a gap.
         self._resume_at = max(self._resume_at, self._tags.position)
         self._framer.resume_at(self._resume_at)
+        if self._snapshots:
+            self._snapshots.forget()
         self.reporter.start()
 
     def on_stop(self) -> None:
@@ -128,7 +130,7 @@ class framer(PacketWriter):
         items = items[: min(count, -(-wanted // self._samples_per_item))]
         if skipped <= 0:
             if self._snapshots:
-                self._snapshots.gather(items, self._framer.filled, length)
+                self._snapshots.gather(items, position, self._framer.filled, length)
             for frame in self._framer.feed(items):
                 self._send(self._condition.mark(frame))
         taken = len(items) * self._samples_per_item

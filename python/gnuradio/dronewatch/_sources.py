@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pmt
@@ -28,9 +28,17 @@ class Source(Block):
         self._pieces = pieces
         self._unsent: NDArray[np.complex64] = np.empty(0, np.complex64)
         self._run: Run | None = None
+        self._tagged: Run | None = None
+        self._position = 0  # of the next sample, in its source
         self._flowing = False
         self._rate = math.inf  # until the first run says
         self._seconds_left = duration or math.inf
+
+    def on_start(self) -> None:
+        """A restart loses what was in the buffers, so it says again where it is."""
+        if self._tagged and not self._run:
+            time = self._tagged.time_at(self._position)
+            self._run = replace(self._tagged, sample_start=self._position, time=time)
 
     def step(self, *ports: np.ndarray) -> int:
         """Fills the output if it can, because every call costs the scheduler as much as a chunk."""
@@ -51,10 +59,11 @@ class Source(Block):
             count = min(len(output) - filled, len(self._unsent))
             if count and self._run:
                 self._tag(self._run, self.nitems_written(0) + filled)
-                self._run = None
+                self._tagged, self._position, self._run = self._run, self._run.sample_start, None
             output[filled : filled + count] = self._unsent[:count]
             self._unsent = self._unsent[count:]
             filled += count
+            self._position += count
             if not self._flowing:
                 break
         return filled
