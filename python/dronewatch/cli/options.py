@@ -96,7 +96,7 @@ LoOffset = Annotated[
 Scan = Annotated[
     list[str] | None,
     Option(
-        help="Step across 433, 868, 915, 2.4, 5.8, or edges such as 2400-2440MHz. Repeatable.",
+        help="Step across 433, 868, 915, 1.2, 2.4, 5.3, 5.8, or edges as 2400-2440MHz. Repeatable.",
         metavar="BAND",
         rich_help_panel=RADIO,
     ),

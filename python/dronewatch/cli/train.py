@@ -35,7 +35,7 @@ def train(
 
 
 def starter(
-    rate: Annotated[float, typer.Option(help="The radio's samples a second.")],
+    rate: Annotated[float, options.in_hertz("The radio's samples a second.")],
     out: Annotated[Path, typer.Option(help="The model's folder.")],
     frames: Annotated[
         int, typer.Option(min=10, help="Simulated frames of each kind of link.")

@@ -146,7 +146,7 @@ def watch(
         log.info("Unknowns are not pooled or learned. Add --site DIR to turn that on.")
     code = graph.run()
     if not code and not monitor.framer.meter.frames:
-        log.warning("There is no result: the input was shorter than a frame.")
+        log.warning("There is no result: the input held no whole frame.")
     raise typer.Exit(code)
 
 

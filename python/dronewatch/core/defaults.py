@@ -1,7 +1,6 @@
 """Defaults that the command line shows without importing anything slow."""
 
 from enum import Enum
-from importlib.util import find_spec
 from typing import NamedTuple
 
 # The smallest cluster, in frames, that becomes a class.
@@ -35,7 +34,3 @@ class RecipeName(str, Enum):
     DEFAULT = "default"
     PAPER = "paper"
     PAPER_COMPACT = "paper-compact"
-
-
-def has_pytorch() -> bool:
-    return all(map(find_spec, ("torch", "onnx", "onnxscript")))

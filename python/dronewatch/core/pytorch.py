@@ -6,6 +6,10 @@ from importlib.util import find_spec
 OLDEST = 2, 9  # as in pyproject.toml
 
 
+def has_pytorch() -> bool:
+    return not pytorch_fault()
+
+
 def pytorch_fault() -> str | None:
     for package in "torch", "onnx", "onnxscript":
         if not find_spec(package):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from dronewatch.core.defaults import MIN_CLUSTER, Budget, has_pytorch
+from dronewatch.core.defaults import MIN_CLUSTER, Budget
+from dronewatch.core.pytorch import has_pytorch
 from dronewatch.core.validation import AtLeastTwo, public
 from dronewatch.discovery.new_classes import Learned, discover
 from dronewatch.discovery.replay import tune

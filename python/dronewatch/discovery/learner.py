@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from dronewatch.core.defaults import has_pytorch
 from dronewatch.core.parallel import cause_of_exit
+from dronewatch.core.pytorch import has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.site import Site
 

@@ -26,7 +26,7 @@ survey = (sysconfig.get_config_var("SOABI"), site.getusersitepackages(),
           config.hier_block_lib_dir, config.block_paths)
 """
 
-RUNTIME_PACKAGES = "numba, onnxruntime, pydantic, pyfftw, sklearn.neighbors, soundfile"
+RUNTIME_PACKAGES = "numba, onnxruntime, pydantic, pyfftw, sklearn.neighbors"
 # In a flowgraph's order: GNU Radio has loaded its own NumPy by the time our packages ask for one.
 _RUN_BLOCKS = f"from gnuradio import gr, dronewatch; import {RUNTIME_PACKAGES}"
 

@@ -67,6 +67,10 @@ class AnnotatedFile:
     def __init__(self, recording: Recording, path: Path) -> None:
         self._recording, self._path = recording, path
         self._length = sum(one.sample_count or 0 for one in recording.captures)
+        self._ends = {
+            one.sample_start: one.sample_start + (one.sample_count or 0)
+            for one in recording.captures
+        }
         self._samples: ViewableSamples | None = None
         self._next_sample = self._ending_at = 0
         self._comma = ""
@@ -74,6 +78,8 @@ class AnnotatedFile:
     def add(self, record: FrameRecord) -> None:
         start = record.sample_start or 0
         end = start + (record.sample_count or 0)
+        if start in self._ends:  # a clip is shorter than its frame
+            end = min(end, self._ends[start])
         if start < self._next_sample or end > self._length:  # it is being played again
             return
         self._next_sample = end

@@ -9,7 +9,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares
-from dronewatch.core.defaults import ACCEPT, has_pytorch
+from dronewatch.core.defaults import ACCEPT
+from dronewatch.core.pytorch import has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.base import Gate

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings
-from dronewatch.core.defaults import has_pytorch
+from dronewatch.core.pytorch import has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.base import Gate
