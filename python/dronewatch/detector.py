@@ -13,8 +13,9 @@ from pydantic import Field
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import provider_named
 from dronewatch.core.records import FrameRecord
-from dronewatch.core.validation import public
+from dronewatch.core.validation import Hertz, public
 from dronewatch.errors import DronewatchError, converting_os_errors
+from dronewatch.frames.condition import Condition
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.reading import read_all
@@ -39,8 +40,8 @@ class Detector:
     def __init__(
         self,
         model: ModelSource = None,
-        rate: float | None = None,
-        freq: float | None = None,
+        rate: Hertz | None = None,
+        freq: Hertz | None = None,
         *,
         site: Path | str | Site | None = None,
         provider: str = CPU,
@@ -57,6 +58,7 @@ class Detector:
             self._followed = site_named(chosen)
             self._load(model_folder(self._followed or chosen))
         self._framer: Framer | None = None
+        self._condition = Condition()
         self._position = 0  # of the next sample
         if rate:
             self._model.geometry.at(rate)
@@ -76,10 +78,12 @@ class Detector:
         _check_samples(samples)
         framer = self._framer or self._stream()
         self._position += len(samples)
-        return [] if framer.gather(samples) else list(map(self._record, framer.feed(samples)))
+        if framer.gather(samples):
+            return []
+        return [self._record(self._condition.mark(one)) for one in framer.feed(samples)]
 
     @public
-    def restart(self, freq: float | None = None, time: Seconds | None = None) -> None:
+    def restart(self, freq: Hertz | None = None, time: Seconds | None = None) -> None:
         """After a gap or a retune: drop the unfinished frame, and say what the next sample is.
 
         `time` is in seconds, such as POSIX UTC. What is not given goes on as it was.

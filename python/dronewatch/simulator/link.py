@@ -12,21 +12,20 @@ from pydantic import (
     BeforeValidator,
     Field,
     ModelWrapValidatorHandler,
-    NonNegativeFloat,
-    PositiveFloat,
-    PositiveInt,
     PrivateAttr,
     model_validator,
 )
 
 from dronewatch.simulator.base import Section
 from dronewatch.simulator.draws import draw, has_draws
-from dronewatch.simulator.modulators import Modulation
+from dronewatch.simulator.modulators import FmVideo, Fsk, Modulation
 
 BAND_GAP_HZ = 100e6
 """Channels further apart than this belong to different bands."""
 
 DRAWN_FIELDS = ("hopping", "rhythms", "uplink")
+MOST_CHANNELS, MOST_PACKETS = 20_000, 10_000  # the second is of one exchange
+MOST_SAMPLES = 50_000_000  # that a modulator makes for one packet
 
 
 def _as_pair(value: Any) -> Any:
@@ -44,17 +43,20 @@ _PAIR, _ORDERED = BeforeValidator(_as_pair), AfterValidator(_in_order)
 _Duration = Annotated[float, Field(ge=1e-6, le=0.2)]
 _Chance = Annotated[float, Field(ge=1e-3, le=1)]
 _Count = Annotated[int, Field(ge=1, le=10_000)]
+_Interval = Annotated[float, Field(ge=1e-9, le=3600)]
+_Delay = Annotated[float, Field(ge=0, le=3600)]
+_Frequency = Annotated[float, Field(gt=0, le=1e12)]
 Durations = Annotated[tuple[_Duration, _Duration], _PAIR, _ORDERED]
 Chances = Annotated[tuple[_Chance, _Chance], _PAIR, _ORDERED]
-Intervals = Annotated[tuple[PositiveFloat, PositiveFloat], _PAIR, _ORDERED]
+Intervals = Annotated[tuple[_Interval, _Interval], _PAIR, _ORDERED]
 Counts = Annotated[tuple[_Count, _Count], _PAIR, _ORDERED]
 
 
 class Grid(Section):
     """Evenly spaced channel centres."""
 
-    first_hz: PositiveFloat
-    step_hz: PositiveFloat
+    first_hz: _Frequency
+    step_hz: _Frequency
     count: int = Field(ge=1, le=10_000)
 
     @property
@@ -63,8 +65,8 @@ class Grid(Section):
 
 
 class Hopping(Section):
-    every: PositiveInt = 1
-    channels: PositiveInt | None = None
+    every: _Count = 1
+    channels: _Count | None = None
     order: Literal["repeating", "random", "rising"] = "repeating"
     plans: bool = False  # each grid is a region's or a band's, and a transmitter keeps to one
 
@@ -72,10 +74,10 @@ class Hopping(Section):
 class Packet(Section):
     modulation: Modulation
     duration_s: Durations
-    gap_s: NonNegativeFloat = 0
-    at_s: NonNegativeFloat = 0  # its earliest start, from the start of the exchange
+    gap_s: _Delay = 0
+    at_s: _Delay = 0  # its earliest start, from the start of the exchange
     slot_s: _Duration | None = None  # it fills whole slots, anywhere within its longest duration
-    shift_hz: float = 0
+    shift_hz: float = Field(default=0, ge=-1e12, le=1e12)
     far_end: bool = False
 
     @model_validator(mode="after")
@@ -87,6 +89,23 @@ class Packet(Section):
             raise ValueError("duration_s must be whole slots")
         return self
 
+    @model_validator(mode="after")
+    def _check_size(self) -> "Packet":
+        """Of the arrays that it takes to make it."""
+        modulation = self.modulation
+        for name, value in modulation:
+            for number in np.array(value, object).flat:
+                most = 10**6 if isinstance(number, int) else 10**10
+                if isinstance(number, int | float) and number and not 1e-9 <= abs(number) <= most:
+                    raise ValueError(f"{name} is far out of range")
+        if isinstance(modulation, Fsk) and modulation.deviation_hz > 1000 * modulation.baud:
+            raise ValueError("deviation_hz is over 1000 times the baud")
+        if isinstance(modulation, FmVideo) and not 10e-6 <= modulation.line_s <= 1e-3:
+            raise ValueError("line_s is outside 10e-6 to 1e-3")
+        if self.duration_s[1] * modulation.rate > MOST_SAMPLES:
+            raise ValueError("duration_s is too long for so wide a packet")
+        return self
+
 
 class Rhythm(Section):
     """An exchange of packets that comes again after a period, or after an idle time."""
@@ -96,7 +115,7 @@ class Rhythm(Section):
     idle_s: Intervals | None = None
     repeats: Counts = (1, 1)
     chance: Chances = (1, 1)
-    far_end_every: PositiveInt | None = None
+    far_end_every: _Count | None = None
 
     @property
     def longest_s(self) -> float:
@@ -109,6 +128,8 @@ class Rhythm(Section):
     def _check_timing(self) -> "Rhythm":
         if (self.period_s is None) == (self.idle_s is None):
             raise ValueError("give either period_s or idle_s")
+        if len(self.packets) * self.repeats[1] > MOST_PACKETS:
+            raise ValueError(f"an exchange has over {MOST_PACKETS:,} packets")
         if self.period_s and self.longest_s > self.period_s[0]:
             raise ValueError(f"the packets take up to {self.longest_s:g} s, more than period_s")
         return self
@@ -123,8 +144,8 @@ class Link(Section):
     name: str
     family: str = Field(min_length=1)
     kind: Literal["drone", "ambient"]
-    description: str = ""
-    channels: tuple[Grid | PositiveFloat, ...] = Field(min_length=1)
+    description: Annotated[str, BeforeValidator(lambda text: text or "")] = ""
+    channels: tuple[Grid | _Frequency, ...] = Field(min_length=1)
     hopping: Hopping | None = None
     rhythms: tuple[Rhythm, ...] = Field(min_length=1)
     partly_seen: bool = False
@@ -145,6 +166,8 @@ class Link(Section):
 
     @model_validator(mode="after")
     def _check_hop_set(self) -> "Link":
+        if sum(one.count if isinstance(one, Grid) else 1 for one in self.channels) > MOST_CHANNELS:
+            raise ValueError(f"it has over {MOST_CHANNELS:,} channels")
         fewest = min(map(len, self.plans))
         if self.hopping and (self.hopping.channels or 0) > fewest:
             raise ValueError(f"hopping asks for more than the {fewest} channels")
