@@ -14,8 +14,7 @@ import pytest
 from gnuradio import blocks, dronewatch, gr
 from gnuradio.dronewatch._base import LONGEST_QUEUE, WORK_DONE, Block
 from gnuradio.dronewatch._messages import to_pmt
-from gnuradio.dronewatch._packets import Packet, PacketWriter
-from gnuradio.dronewatch._resuming import ResumingReader
+from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter
 
 from dronewatch.recordings import open_recording
 
@@ -178,7 +177,7 @@ class Writer(PacketWriter):
 class Reader(Block):
     def __init__(self):
         super().__init__([np.int32])
-        self.whole, self._reader = [], ResumingReader(self, "writer", self._check)
+        self.whole, self._reader = [], PacketReader(self, "writer", self._check)
 
     def step(self, items):
         self._reader.read(items)

@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
 from dronewatch.core.records import CLIPPING, JAMMED, NO_SIGNAL, STUCK, Origin
 from dronewatch.frames.frame import Frame
-from dronewatch.frames.jamming import FloorWatch, as_complex, measure
-from dronewatch.frames.samples import Samples
+from dronewatch.frames.jamming import FloorWatch, measure
+from dronewatch.frames.samples import Samples, as_complex
 
 LOOKED_AT = 512  # samples of each frame
 HEAVY_CLIPPING = 0.1  # of the values. A clean tone has up to 0.08 at its peaks.
 FEWEST_STEPS = 16  # a converter that uses fewer has too little gain, not too much
 LONGEST_REPEAT = 1 << 18  # in samples; drivers' buffers are no longer
-MOST_TRIED, MARK = 1024, 8  # places where it may repeat, and the samples compared at each
+MARK = 8  # samples that are looked for again
 MOST_TUNINGS = 1024
 
 
@@ -36,19 +37,11 @@ class Condition:
         origin, levels, samples = frame
         if samples is None:
             return None if levels.any() else NO_SIGNAL
-        places = np.arange(0, len(samples), len(samples) // LOOKED_AT | 1)
-        some = as_complex(samples[places])
-        some = some[np.isfinite(some)]
-        if not some.any():
+        is_dead, is_stuck, is_clipped = _look_at(samples)
+        if is_dead:
             return None if levels.any() else NO_SIGNAL
-        parts = np.stack([some.real, some.imag])
-        lows, highs = parts.min(axis=1, keepdims=True), parts.max(axis=1, keepdims=True)
-        if (lows == highs).any() or _repeats(samples, places):
-            return STUCK
-        # Values pile up at the rails, wherever the radio's scale has put those.
-        at_rails = np.count_nonzero((parts == lows) | (parts == highs))
-        if at_rails > HEAVY_CLIPPING * parts.size and not _is_coarse(parts):
-            return CLIPPING
+        if is_stuck or is_clipped:
+            return STUCK if is_stuck else CLIPPING
         assert origin.rate_hz and origin.sample_start is not None
         reading, time = measure(levels, samples), origin.sample_start / origin.rate_hz
         return JAMMED if reading and self._floor(origin).is_jammed(reading, time) else None
@@ -61,16 +54,35 @@ class Condition:
         return floor
 
 
+@compiled(nogil=True)
+def _look_at(samples: Samples) -> tuple[bool, bool, bool]:
+    """Whether they are dead, stuck, or clipped."""
+    places = np.arange(0, len(samples), len(samples) // LOOKED_AT | 1)
+    some = as_complex(samples[places])
+    some = some[np.isfinite(some)]
+    if not (some != 0).any():
+        return True, False, False
+    is_stuck, at_rails = _repeats(samples, places), 0
+    for part in some.real, some.imag:
+        is_stuck |= part.min() == part.max()
+        # Values pile up at the rails, wherever the radio's scale has put those.
+        at_rails += ((part == part.min()) | (part == part.max())).sum()
+    sizes = np.abs(some.view(np.float32))
+    is_coarse = sizes.min() == 0 and sizes.max() < FEWEST_STEPS * sizes[sizes > 0].min()
+    return False, is_stuck, at_rails > HEAVY_CLIPPING * len(sizes) and not is_coarse
+
+
+@compiled()
 def _repeats(samples: Samples, places: NDArray[np.intp]) -> bool:
-    """Whether the frame is one buffer over and over, which no stream with noise in it is."""
+    """Whether the frame is one buffer over and over, which no stream with noise in it is.
+
+    Every period has a multiple in the upper half of those that are looked for.
+    """
     early = places[: len(places) // 4]
     rare = early[samples[early].argmax()]
-    after = samples[rare + 1 : -MARK][:LONGEST_REPEAT]
-    periods, mark = 1 + np.flatnonzero(after == samples[rare])[:MOST_TRIED], rare + np.arange(MARK)
-    periods = periods[(samples[periods[:, None] + mark] == samples[mark]).all(axis=1)]
-    return len(periods) > 0 and np.array_equal(samples[places], samples[places % periods[0]])
-
-
-def _is_coarse(parts: NDArray[np.float32]) -> bool:
-    sizes = np.abs(parts)
-    return not sizes.all() and bool(sizes.max() < FEWEST_STEPS * sizes[sizes > 0].min())
+    longest = min(LONGEST_REPEAT, len(samples) - rare - MARK - 1)
+    mark, after = samples[rare : rare + MARK], samples[rare:]
+    for period in range(longest // 2, longest + 1):
+        if after[period] == mark[0] and (after[period : period + MARK] == mark).all():
+            return (samples[places] == samples[places % period]).all()
+    return False

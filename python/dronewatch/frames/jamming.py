@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dronewatch.core.compiled import compiled
+from dronewatch.frames.decibels import to_power
 from dronewatch.frames.noise import Levels
-from dronewatch.frames.samples import Samples
+from dronewatch.frames.samples import Samples, as_complex
 
 # A jump lifts all of the view's bands but these, or all that a narrow filter passes.
 BANDS, SPARED = 8, 2
@@ -66,24 +68,39 @@ class Reading(NamedTuple):
         return rise >= RISE - HYSTERESIS and bool(keeps_peak or self.keeps_offset(before))
 
 
-def as_complex(samples: Samples) -> NDArray[np.complex64]:
-    return (samples.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.complex64)
-
-
 def measure(levels: Levels, samples: Samples) -> Reading | None:
+    """None if the quietest rows hold no noise, or a NaN."""
+    floors, offset = _measure(levels, samples)
+    return Reading(floors, float(levels.max()), offset) if math.isfinite(floors[0]) else None
+
+
+@compiled(nogil=True, error_model="numpy")
+def _measure(levels: Levels, samples: Samples) -> tuple[NDArray[np.float32], complex]:
     """Levels count from the frame's own noise. Its quietest rows' samples give them a scale."""
-    rows, columns = levels.shape
-    width = columns // BANDS
-    bands = np.einsum("rbc->br", levels[:, : BANDS * width].reshape(rows, BANDS, width)) / width
-    quiet = np.argpartition(bands.sum(axis=0), QUIET_ROWS)[:QUIET_ROWS]
-    values = as_complex(samples.reshape(rows, -1)[quiet].ravel()).astype(complex)
-    if not (total := np.vdot(values, values).real) < math.inf:
-        return None
-    offset = complex(values.sum()) / len(values)
-    if (power := total / len(values) - abs(offset) ** 2) <= 0:
-        return None
-    scale = 10 * math.log10(power / np.exp(levels[quiet] * (math.log(10) / 10)).mean())
-    return Reading(bands.min(axis=1) + scale, float(levels.max()), offset / math.sqrt(power))
+    bands, per_row = _band_means(levels), len(samples) // len(levels)
+    total, squares, relative = 0j, 0.0, 0.0
+    for row in np.argsort(bands.sum(axis=0))[:QUIET_ROWS]:
+        for value in as_complex(samples[row * per_row : (row + 1) * per_row]):
+            total += value
+            squares += np.float64(value.real) ** 2 + np.float64(value.imag) ** 2
+        for level in levels[row]:
+            relative += to_power(level) / (QUIET_ROWS * levels.shape[1])
+    offset = total / (QUIET_ROWS * per_row)
+    power = squares / (QUIET_ROWS * per_row) - abs(offset) ** 2
+    floors = np.array([band.min() for band in bands]) + np.float32(10 * np.log10(power / relative))
+    return floors, offset * (1 / np.sqrt(power))
+
+
+@compiled(fastmath=True)
+def _band_means(levels: Levels) -> Levels:
+    width, bands = levels.shape[1] // BANDS, np.empty((BANDS, len(levels)), np.float32)
+    for row in range(len(levels)):
+        for band in range(BANDS):
+            total, part = np.float32(0), levels[row, band * width :]
+            for column in range(width):
+                total += part[column]
+            bands[band, row] = total / width
+    return bands
 
 
 class FloorWatch:

@@ -13,6 +13,8 @@ from dronewatch.recognition.naming import ADDED, DISCOVERED, class_name
 Kind = Literal["drone", "ambient", "unreviewed"]
 Id = Annotated[str, Field(pattern=rf"^({DISCOVERED}|{ADDED})[0-9]{{1,15}}$")]
 
+LIKELY_AMBIENT = 1.0  # a logit
+
 
 class LinkClass(BaseModel, frozen=True):
     label: Annotated[str, AfterValidator(lambda label: class_name(label))]

@@ -15,7 +15,7 @@ from dronewatch.recognition.iq_features import Features
 from dronewatch.recognition.model import Freqs, Model
 from dronewatch.separation.base import Emitters
 from dronewatch.separation.collisions import collided_share
-from dronewatch.separation.fragments import clings, is_on_only_with, is_sliver
+from dronewatch.separation.fragments import clings, is_on_only_with, is_sliver, may_be_wider
 from dronewatch.separation.views import deflate
 
 # The highest score of a near miss.
@@ -57,6 +57,10 @@ def analyse(frame: Frame, model: Model) -> Analysis:
 def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model) -> Analysis:
     """Name or reject each emitter."""
     prediction = model.predict(embeddings, freqs_of(origin, emitters))
+    is_partial = may_be_wider(emitters, origin.columns, model.geometry.fft)
+    for index in np.flatnonzero(is_partial):
+        if model.classes[prediction.nearest[index]].kind != "ambient":
+            prediction.scores[index] = max(prediction.scores[index], 1)
     owners = _rejoin_fragments(emitters, prediction, model)[emitters.owners]
     detections: dict[int, Detection] = {}
     for index in sorted(set(owners.tolist())):
@@ -86,7 +90,8 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
             emitters.features[index],
         )
         for index, one in detections.items()
-        if one.label is None and not is_sliver(one.boxes, origin.columns, model.geometry.fft)
+        if one.label is None
+        and not (is_partial[index] or is_sliver(one.boxes, origin.columns, model.geometry.fft))
     ]
     record = FrameRecord(**vars(origin), detections=found)
     return Analysis(record, unknowns, emitters, embeddings, prediction)
@@ -97,8 +102,8 @@ def freqs_of(origin: Origin, emitters: Emitters) -> Freqs:
     count = len(emitters.views)
     if not origin.freq_hz or not origin.rate_hz:
         return np.full(count, np.nan)
-    sums = np.bincount(emitters.owners, emitters.boxes[:, 2:].mean(axis=1), count)
-    columns = sums / np.bincount(emitters.owners, minlength=count)
+    sums = np.bincount(emitters.owners, emitters.boxes[:, 2] + emitters.boxes[:, 3], count)
+    columns = sums / 2 / np.bincount(emitters.owners, minlength=count)
     return np.array([origin.column_edge_hz(one) for one in columns.tolist()], np.float64)
 
 

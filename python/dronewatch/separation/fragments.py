@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dronewatch.core.records import Boxes, is_cut
+from dronewatch.core.records import EDGE_COLUMNS, Boxes, is_cut
+from dronewatch.separation.base import Emitters
 
 # In pixels.
 SLACK, NEARBY = 2, 8
-FILLED = 0.8  # of a view, whose edges a receiver's filter takes
+# A view of under this share of the model's is narrow. Its filter can hide this much of a burst.
+NARROW, ROLL_OFF = 0.8, 0.125
 
 
 def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
@@ -22,9 +24,13 @@ def is_sliver(boxes: Boxes, columns: int, span: int) -> bool:
     return all(is_cut(box, columns) and box[3] - box[2] < span / 8 for box in boxes)
 
 
-def fills_view(boxes: Boxes, columns: int, span: int) -> bool:
-    """That of a narrower radio. It could be a part of anything wider."""
-    return columns < FILLED * span and any(high - low > FILLED * columns for *_, low, high in boxes)
+def may_be_wider(emitters: Emitters, columns: int, span: int) -> NDArray[np.bool_]:
+    """Which have no whole burst in a narrow view, and so could be a part of anything."""
+    if columns >= NARROW * span:
+        return np.zeros(len(emitters.views), bool)
+    lows, highs = emitters.boxes[:, 2:].T
+    is_whole = np.minimum(lows, columns - highs) > EDGE_COLUMNS + ROLL_OFF * (highs - lows)
+    return np.bincount(emitters.owners[is_whole], minlength=len(emitters.views)) == 0
 
 
 def is_on_only_with(boxes: Boxes, others: Boxes, rows: int) -> bool:

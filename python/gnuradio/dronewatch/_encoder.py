@@ -1,7 +1,6 @@
 import numpy as np
 import pmt
-from gnuradio.dronewatch._packets import Packet, PacketWriter, pack, unpack
-from gnuradio.dronewatch._resuming import ResumingReader
+from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack, unpack
 
 from dronewatch.core.defaults import CPU
 from dronewatch.detector import Detector
@@ -24,7 +23,7 @@ class encoder(PacketWriter):
     def __init__(self, model: str = "", site: str = "", provider: str = CPU) -> None:
         super().__init__(np.uint8, np.uint8)
         self._detector = Detector(model, site=site, provider=provider)
-        self._reader = ResumingReader(self, "separator", self._embed)
+        self._reader = PacketReader(self, "separator", self._embed)
 
     def take(self, items: np.ndarray) -> None:
         self._reader.read(items)

@@ -5,8 +5,7 @@ import numpy as np
 import pmt
 from gnuradio.dronewatch._base import PAUSE, Block
 from gnuradio.dronewatch._messages import from_pmt, record_to_pmt, unknown_to_pdu
-from gnuradio.dronewatch._packets import Packet, unpack
-from gnuradio.dronewatch._resuming import ResumingReader
+from gnuradio.dronewatch._packets import Packet, PacketReader, unpack
 
 from dronewatch.core.records import Origin
 from dronewatch.detector import shared_model
@@ -23,7 +22,7 @@ class AnalysisSender(Block):
         super().__init__([in_type])
         self.message_port_register_out(DETECTIONS)
         self.message_port_register_out(UNKNOWN)
-        self._reader = ResumingReader(self, sender, self.handle)
+        self._reader = PacketReader(self, sender, self.handle)
         self._live = False
 
     def handle(self, packet: Packet) -> None:

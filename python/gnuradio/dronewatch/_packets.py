@@ -108,9 +108,13 @@ class PacketReader:
         self._sender, self._block, self._handle = sender, block, handle
         self._packet: Packet | None = None
         self._filled = 0
+        self._in_step_since = 1  # which start of the block
 
     def read(self, items: np.ndarray) -> None:
         block = self._block
+        if self._in_step_since != block.starts:
+            self._find_next_packet(len(items))
+            return
         if self._packet is None:
             lengths, headers = (block.get_tags_in_window(0, 0, 1, key) for key in (LENGTH, HEADER))
             if not (lengths and headers):
@@ -125,3 +129,11 @@ class PacketReader:
         if self._filled == len(packet.items):
             self._packet = None
             block.after_work(partial(self._handle, packet))
+
+    def _find_next_packet(self, count: int) -> None:
+        """GNU Radio empties its buffers at `unlock()` and at a restart, which cuts a packet."""
+        block, self._packet = self._block, None
+        tags = block.get_tags_in_window(0, 0, count, LENGTH)
+        block.consume(0, min((tag.offset - block.nitems_read(0) for tag in tags), default=count))
+        if tags:
+            self._in_step_since = block.starts

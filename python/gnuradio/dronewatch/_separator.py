@@ -2,8 +2,7 @@ import numpy as np
 import pmt
 from gnuradio.dronewatch._handover import TICKET, claim
 from gnuradio.dronewatch._messages import from_pmt
-from gnuradio.dronewatch._packets import Packet, PacketWriter, pack
-from gnuradio.dronewatch._resuming import ResumingReader
+from gnuradio.dronewatch._packets import Packet, PacketReader, PacketWriter, pack
 
 from dronewatch.core.defaults import CPU
 from dronewatch.core.records import Origin
@@ -27,7 +26,7 @@ class separator(PacketWriter):
     def __init__(self, model: str = "", provider: str = CPU) -> None:
         super().__init__(np.float32, np.uint8)
         self._model = Detector(model, provider=provider).model
-        self._reader = ResumingReader(self, "framer", self._separate)
+        self._reader = PacketReader(self, "framer", self._separate)
 
     def take(self, items: np.ndarray) -> None:
         self._reader.read(items)

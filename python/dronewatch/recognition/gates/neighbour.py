@@ -100,7 +100,7 @@ class NeighbourGate(Gate):
         return distances / np.sqrt(1 + SHARE / max(len(self.blocks), 1) * trust.sum(axis=2))
 
     def _trust(self, embeddings: Embeddings) -> Floats:
-        return embeddings[:, self.dimensions - len(self.blocks) :].clip(0, 1)
+        return np.minimum(np.maximum(embeddings[:, self.dimensions - len(self.blocks) :], 0), 1)
 
     def _score(self, embeddings: Embeddings, distances: Floats) -> Prediction:
         nearest, first = distances.argmin(axis=1), distances.min(axis=1)
