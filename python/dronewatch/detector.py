@@ -22,7 +22,7 @@ from dronewatch.frames.reading import read_all
 from dronewatch.recognition import pipeline
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import Analysis
-from dronewatch.recognition.storage import read_manifest
+from dronewatch.recognition.storage import read_manifest, reading
 from dronewatch.recordings.hints import Hints
 from dronewatch.site.folder import ModelSource, Site, model_folder, site_named
 
@@ -140,7 +140,8 @@ def shared_model(folder: Path | str, provider: str = CPU) -> Model:
 def _load(folder: Path, manifest: str, provider: str) -> Model:
     """The manifest is part of the key, because a folder can be trained into again."""
     model = Model.load(folder, provider)
-    pipeline.warm_up(model)
+    with reading(folder):
+        pipeline.warm_up(model)
     return model
 
 

@@ -35,7 +35,7 @@ def test_the_truth_holds_a_bursts_edges_to_the_pixel():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_recorded_links_power_lies_within_its_edges(seed):
-    power, edges, *_ = record(False, seed).emission(np.random.default_rng(seed))
+    power, edges, *_ = record(False, seed).emission(np.random.default_rng(seed), 256)
     columns = np.arange(power.shape[1]) + 0.5
     inside = (columns > edges[:, :1] - 1) & (columns < edges[:, 1:] + 1)
     assert power[inside].sum() > 0.9 * power.sum()

@@ -70,5 +70,10 @@ def pack_weights(network: nn.Module) -> bytes:
 
 def load_weights(network: nn.Module, weights: bytes) -> None:
     arrays = unpack(weights)
-    network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in arrays})
+    try:
+        network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in arrays})
+    except RuntimeError as error:
+        raise DronewatchError(
+            "The model's weights.npz is not of its encoder. Restore the model from a copy."
+        ) from error
     network.eval()

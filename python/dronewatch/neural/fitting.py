@@ -1,5 +1,6 @@
 """The training loop that every network shares."""
 
+import io
 import logging
 import math
 import sys
@@ -99,7 +100,9 @@ def fit(
         done = step + 1
         if checkpoint and (monotonic() - saved > CHECKPOINT_SECONDS or done == schedule.steps):
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save(state | {"done": done}, unfinished := checkpoint.with_suffix(".part"))
+            # Through memory, because PyTorch's own writer hides a full disk in a RuntimeError.
+            torch.save(state | {"done": done}, stored := io.BytesIO())
+            (unfinished := checkpoint.with_suffix(".part")).write_bytes(stored.getbuffer())
             unfinished.replace(checkpoint)
             saved = monotonic()
     network.cpu().eval()

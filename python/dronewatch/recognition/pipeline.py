@@ -1,5 +1,6 @@
 """A frame's way to its record: separate, embed, decide."""
 
+import math
 import zlib
 from typing import NamedTuple
 
@@ -56,7 +57,8 @@ def analyse(frame: Frame, model: Model) -> Analysis:
 
 def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Model) -> Analysis:
     """Name or reject each emitter."""
-    prediction = model.predict(embeddings, freqs_of(origin, emitters))
+    freqs = freqs_of(origin, emitters)
+    prediction = model.predict(embeddings, freqs)
     is_partial = may_be_wider(emitters, origin.columns, model.geometry.fft)
     for index in np.flatnonzero(is_partial):
         if model.classes[prediction.nearest[index]].kind != "ambient":
@@ -86,7 +88,7 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
             encoder,
             emitters.views[index],
             frame,
-            _heard(one, found, origin),
+            _heard(one, found, origin, float(freqs[index])),
             emitters.features[index],
         )
         for index, one in detections.items()
@@ -118,12 +120,13 @@ def warm_up(model: Model) -> None:
         analyse(Frame(Origin(None, small.rows, small.fft), levels, spectrogram.samples), model)
 
 
-def _heard(unknown: Detection, detections: list[Detection], origin: Origin) -> Json:
+def _heard(unknown: Detection, detections: list[Detection], origin: Origin, freq: float) -> Json:
     others = [one for one in detections if one is not unknown]
     hosts = (one for one in others if is_on_only_with(unknown.boxes, one.boxes, origin.rows))
     return {
         **vars(origin),
         **{key: getattr(unknown, key) for key in ("freq_low_hz", "freq_high_hz", "snr_db")},
+        "mean_freq_hz": None if math.isnan(freq) else freq,
         "beside": sorted({one.label for one in others if one.label is not None}),
         "host": next((one.label or UNNAMED_HOST for one in hosts), None),
         "collided": collided_share(unknown.boxes, [box for one in others for box in one.boxes]),
