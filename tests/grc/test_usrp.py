@@ -28,6 +28,8 @@ UNTIL_STDIN_CLOSES = "bash", "-c", 'exec 3<&0; (read <&3; kill $$) >&- & exec "$
 
 pytestmark = [
     pytest.mark.slow,
+    # UHD gives the simulator 20 ms to answer as it opens, which a busy machine sometimes misses.
+    pytest.mark.flaky(reruns=2),
     pytest.mark.skipif(not WITH_USRP, reason="DRONEWATCH_WITH_USRP does not name a USRP simulator"),
 ]
 

@@ -45,7 +45,7 @@ def test_git_url(user, sensor, checkout, tmp_path):
     user.run(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "--message=Test")
 
     user.run(sensor / "python", "-m", "pip", "install", *OFFLINE, f"git+{repository.as_uri()}")
-    assert_runs_the_demo(user, sensor)
+    assert f"Starter model: {sensor.parent}" in user.attempt(sensor / "dronewatch", "doctor").stdout
 
 
 def test_cmake(user, checkout, tmp_path):

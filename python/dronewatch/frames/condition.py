@@ -1,21 +1,20 @@
 """Whether a frame could have shown a link: its samples may be dead, stuck, clipped or jammed."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronewatch.core.compiled import compiled
 from dronewatch.core.records import CLIPPING, JAMMED, NO_SIGNAL, STUCK, Origin
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.jamming import FloorWatch, measure
-from dronewatch.frames.samples import Samples, as_complex
+from dronewatch.frames.samples import Samples, unpack
 
 LOOKED_AT = 512  # samples of each frame
 HEAVY_CLIPPING = 0.1  # of the values. A clean tone has up to 0.08 at its peaks.
 FEWEST_STEPS = 16  # a converter that uses fewer has too little gain, not too much
 LONGEST_REPEAT = 1 << 18  # in samples; drivers' buffers are no longer
-MARK = 8  # samples that are looked for again
 MOST_TUNINGS = 1024
 
 
@@ -57,32 +56,38 @@ class Condition:
 @compiled(nogil=True)
 def _look_at(samples: Samples) -> tuple[bool, bool, bool]:
     """Whether they are dead, stuck, or clipped."""
-    places = np.arange(0, len(samples), len(samples) // LOOKED_AT | 1)
-    some = as_complex(samples[places])
-    some = some[np.isfinite(some)]
-    if not (some != 0).any():
-        return True, False, False
-    is_stuck, at_rails = _repeats(samples, places), 0
-    for part in some.real, some.imag:
-        is_stuck |= part.min() == part.max()
-        # Values pile up at the rails, wherever the radio's scale has put those.
-        at_rails += ((part == part.min()) | (part == part.max())).sum()
-    sizes = np.abs(some.view(np.float32))
-    is_coarse = sizes.min() == 0 and sizes.max() < FEWEST_STEPS * sizes[sizes > 0].min()
-    return False, is_stuck, at_rails > HEAVY_CLIPPING * len(sizes) and not is_coarse
+    stride, count, least = len(samples) // LOOKED_AT | 1, 0, math.inf
+    parts = np.empty((2, len(samples) // stride + 1), np.float32)
+    for word in samples[::stride]:
+        i, q = unpack(word)
+        if math.isfinite(i) and math.isfinite(q):
+            parts[0, count], parts[1, count], count = i, q, count + 1
+    is_stuck, has_zero, at_rails, most = False, False, 0, 0.0
+    for part in parts[:, :count] if count else parts[:0, :count]:
+        low, high = part.min(), part.max()
+        is_stuck, most = is_stuck or low == high, max(most, -low, high)
+        for value in part:
+            # Values pile up at the rails, wherever the radio's scale has put those.
+            at_rails += not low < value < high
+            has_zero, least = has_zero or value == 0, min(least, abs(value) or math.inf)
+    is_coarse = has_zero and most < FEWEST_STEPS * least
+    is_clipped = at_rails > HEAVY_CLIPPING * 2 * count and not is_coarse
+    return most == 0, is_stuck or _repeats(samples, stride), is_clipped
 
 
 @compiled()
-def _repeats(samples: Samples, places: NDArray[np.intp]) -> bool:
+def _repeats(samples: Samples, stride: int) -> bool:
     """Whether the frame is one buffer over and over, which no stream with noise in it is.
 
     Every period has a multiple in the upper half of those that are looked for.
     """
-    early = places[: len(places) // 4]
-    rare = early[samples[early].argmax()]
-    longest = min(LONGEST_REPEAT, len(samples) - rare - MARK - 1)
-    mark, after = samples[rare : rare + MARK], samples[rare:]
+    rare = stride * samples[: len(samples) // 4 : stride].argmax()
+    longest, after = min(LONGEST_REPEAT, len(samples) - rare - 1), samples[rare:]
     for period in range(longest // 2, longest + 1):
-        if after[period] == mark[0] and (after[period : period + MARK] == mark).all():
-            return (samples[places] == samples[places % period]).all()
+        if after[period] == after[0]:
+            for place in range(0, len(samples), stride):
+                if samples[place] != samples[place % period]:
+                    break
+            else:
+                return True
     return False

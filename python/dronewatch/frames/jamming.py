@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from dronewatch.core.compiled import compiled
 from dronewatch.frames.decibels import to_power
 from dronewatch.frames.noise import Levels
-from dronewatch.frames.samples import Samples, as_complex
+from dronewatch.frames.samples import Samples, unpack
 
 # A jump lifts all of the view's bands but these, or all that a narrow filter passes.
 BANDS, SPARED = 8, 2
@@ -69,26 +69,29 @@ class Reading(NamedTuple):
 
 
 def measure(levels: Levels, samples: Samples) -> Reading | None:
-    """None if the quietest rows hold no noise, or a NaN."""
-    floors, offset = _measure(levels, samples)
-    return Reading(floors, float(levels.max()), offset) if math.isfinite(floors[0]) else None
-
-
-@compiled(nogil=True, error_model="numpy")
-def _measure(levels: Levels, samples: Samples) -> tuple[NDArray[np.float32], complex]:
     """Levels count from the frame's own noise. Its quietest rows' samples give them a scale."""
-    bands, per_row = _band_means(levels), len(samples) // len(levels)
-    total, squares, relative = 0j, 0.0, 0.0
-    for row in np.argsort(bands.sum(axis=0))[:QUIET_ROWS]:
-        for value in as_complex(samples[row * per_row : (row + 1) * per_row]):
-            total += value
-            squares += np.float64(value.real) ** 2 + np.float64(value.imag) ** 2
+    bands = _band_means(levels)
+    quiet = bands.sum(axis=0).argpartition(QUIET_ROWS)[:QUIET_ROWS]
+    offset, power, relative = _moments(levels, samples, quiet)
+    if not 0 < power < math.inf:
+        return None
+    floors = bands.min(axis=1) + 10 * math.log10(power / relative)
+    return Reading(floors, float(levels.max()), offset / math.sqrt(power))
+
+
+@compiled(nogil=True)
+def _moments(levels: Levels, samples: Samples, rows: np.ndarray) -> tuple[complex, float, float]:
+    """The mean and the variance of these rows' samples, and the mean power of their levels."""
+    total, squares, relative, per_row = 0j, 0.0, 0.0, len(samples) // len(levels)
+    for row in rows:
+        for word in samples[row * per_row : (row + 1) * per_row]:
+            i, q = unpack(word)
+            total, squares = total + complex(i, q), squares + np.float64(i) * i + np.float64(q) * q
         for level in levels[row]:
-            relative += to_power(level) / (QUIET_ROWS * levels.shape[1])
-    offset = total / (QUIET_ROWS * per_row)
-    power = squares / (QUIET_ROWS * per_row) - abs(offset) ** 2
-    floors = np.array([band.min() for band in bands]) + np.float32(10 * np.log10(power / relative))
-    return floors, offset * (1 / np.sqrt(power))
+            relative += to_power(level)
+    count = len(rows) * per_row
+    mean = total / count
+    return mean, squares / count - abs(mean) ** 2, relative / len(rows) / levels.shape[1]
 
 
 @compiled(fastmath=True)

@@ -55,18 +55,26 @@ def pad(clip: Signal, geometry: Geometry) -> Signal:
     if len(sound := blocks[np.isfinite(blocks).all(axis=1)].astype(complex)):
         means = sound.mean(axis=1)
         offset = complex(np.median(means.real), np.median(means.imag))
-        floor = fft.ifftshift(_floor(sound - offset, geometry.average).repeat(len(frame) // size))
+        spectra = fft.fftshift(fft.fft((sound - offset) * np.hanning(size + 1)[:-1]), axes=1)
+        floor, spurs = _floor(np.abs(spectra) ** 2 / (3 / 8 * size), geometry.average)
+        gains = np.sqrt(fft.ifftshift(floor.repeat(len(frame) // size)) / 2).astype(np.float32)
         white = np.random.default_rng(0).standard_normal(2 * len(frame), np.float32)
-        spectrum = white.view(np.complex64) * np.sqrt(floor / 2).astype(np.float32)
-        frame = fft.ifft(spectrum, norm="ortho") + np.complex64(offset)
+        frame = fft.ifft(white.view(np.complex64) * gains, norm="ortho") + np.complex64(offset)
+        for column in spurs:
+            frame += _tone(spectra[:, column], column - size // 2, size, len(frame))
     frame[: blocks.size] = blocks.ravel()
     return frame
 
 
-def _floor(blocks: NDArray[np.complex128], average: int) -> NDArray[np.float64]:
-    """The power of the noise and the spurs in each column, without the signals."""
-    window = np.hanning(blocks.shape[1] + 1)[:-1]
-    power = np.abs(fft.fftshift(fft.fft(blocks * window), axes=1)) ** 2 / (window @ window)
+def _tone(values: NDArray[np.complex128], place: int, size: int, count: int) -> Signal:
+    """The one that gave these values in a bin of successive FFTs."""
+    beside = np.angle(np.vdot(values[:-1], values[1:])) / (2 * np.pi)
+    amplitude = np.median(np.abs(values)) / (size / 2 * np.sinc(beside) / (1 - beside**2))
+    return amplitude * np.exp(2j * np.pi * (place + beside) / size * np.arange(count))
+
+
+def _floor(power: NDArray[np.float64], average: int) -> tuple[NDArray[np.float64], list[int]]:
+    """The power of the noise in each column, and the columns of the spurs."""
     average = min(average, len(power))
     rows = np.lib.stride_tricks.sliding_window_view(power, average, axis=0).mean(axis=-1)
     share = max(QUIET_TIME, 1 / (len(power) // average + 1))
@@ -74,4 +82,6 @@ def _floor(blocks: NDArray[np.complex128], average: int) -> NDArray[np.float64]:
     floors = quiet * average / special.gammaincinv(average, share)
     smooth = ndimage.median_filter(floors, SPUR_SEARCH, mode="nearest")
     band = np.quantile(smooth, QUIET_BAND)
-    return np.where(smooth > RIPPLE * band, band, np.where(floors > SPUR * smooth, floors, smooth))
+    is_spur = (floors > SPUR * smooth) & (floors == ndimage.maximum_filter1d(floors, 3))
+    is_signal = smooth > RIPPLE * band
+    return np.where(is_signal, band, smooth), np.flatnonzero(is_spur & ~is_signal).tolist()

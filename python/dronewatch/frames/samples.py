@@ -22,11 +22,3 @@ def halved(value: float) -> np.uint16:
 @compiled(inline="always")
 def unpack(word: np.uint32) -> tuple[np.float32, np.float32]:
     return np.uint32(word << _HALF).view(np.float32), np.uint32(word & _UPPER).view(np.float32)
-
-
-@compiled()
-def as_complex(samples: Samples) -> NDArray[np.complex64]:
-    values = np.empty(len(samples), np.complex64)
-    for index, word in enumerate(samples):
-        values[index] = complex(*unpack(word))
-    return values

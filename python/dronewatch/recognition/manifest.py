@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, field_validator
 
 from dronewatch.core.bands import Band
 from dronewatch.core.defaults import RecipeName
@@ -12,8 +12,6 @@ from dronewatch.recognition.naming import ADDED, DISCOVERED, class_name
 
 Kind = Literal["drone", "ambient", "unreviewed"]
 Id = Annotated[str, Field(pattern=rf"^({DISCOVERED}|{ADDED})[0-9]{{1,15}}$")]
-
-LIKELY_AMBIENT = 1.0  # a logit
 
 
 class LinkClass(BaseModel, frozen=True):
@@ -45,8 +43,8 @@ class Training(BaseModel, frozen=True):
 class Ambience(BaseModel, frozen=True):
     """An emitter that is likelier than these logits to be ambient is not reported."""
 
-    unknown: float = 99  # as an unknown
-    named: float = 99  # at all, so it need not be embedded
+    unknown: FiniteFloat = 99  # as an unknown, if it lies right at the gate's threshold
+    named: FiniteFloat = 99  # at all, so it need not be embedded
 
 
 class Versioned(BaseModel, extra="allow"):

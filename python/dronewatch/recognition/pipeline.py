@@ -22,6 +22,8 @@ from dronewatch.separation.views import deflate
 # The highest score of a near miss.
 FRAGMENT = 1.5
 WIDEST_MARGIN = 10.0
+# What is far from every class is less likely ambient: by so many logits for each e-fold of score.
+STRANGE = 4.0
 # An unknown's host is the link that it is on the air only with: a label, or this.
 UNNAMED_HOST = ""
 
@@ -67,7 +69,8 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
     detections: dict[int, Detection] = {}
     for index in sorted(set(owners.tolist())):
         link, accepted = model.classes[prediction.nearest[index]], prediction.accepted[index]
-        is_ambient = emitters.ambience[index] > model.ambience.unknown
+        strangeness = STRANGE * math.log(max(prediction.scores[index], 1))
+        is_ambient = emitters.ambience[index] - strangeness > model.ambience.unknown
         if link.kind != "ambient" if accepted else not is_ambient:
             boxes = sorted(emitters.boxes[owners == index].tolist())
             detections[index] = Detection(

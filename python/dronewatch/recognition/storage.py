@@ -20,7 +20,7 @@ from dronewatch.core.formats import pending_migrations
 from dronewatch.core.paths import MODELS, SITE_DATABASE
 from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
-from dronewatch.recognition.manifest import LIKELY_AMBIENT, Manifest, Versioned
+from dronewatch.recognition.manifest import Manifest, Versioned
 from dronewatch.recognition.naming import nearest_name
 from dronewatch.recognition.starter_bands import SIMULATED_AIR, limited
 
@@ -74,7 +74,7 @@ def _add_detector(files: Files) -> Files:
         return files | {"detector.onnx": b""}
     starter, manifest = read_folder(STARTER)[1], json.loads(files[MANIFEST])
     # It finds fainter traffic than the rules did, which the model's background has not met.
-    stated = json.dumps(manifest | {"ambience": {"unknown": LIKELY_AMBIENT}}).encode()
+    stated = json.dumps(manifest | {"ambience": {"unknown": 0}}).encode()
     return files | {name: starter[name] for name in SEPARATOR} | {MANIFEST: stated}
 
 

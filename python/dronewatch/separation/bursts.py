@@ -26,7 +26,8 @@ REACH = 4
 # Of the fullest row nearby, and of the fullest column.
 ROW_SHARE, COLUMN_SHARE = 0.3, 0.4
 MOVED = 0.2  # of its width
-FAINTEST = 0.05  # power over the noise
+# In power over the noise: the least that a column counts for, and that a whole burst must have.
+FAINTEST, HEARD = 0.05, 0.07
 
 
 @compiled(nogil=True, fastmath=True)
@@ -141,6 +142,8 @@ def _describe(
         total += excess
         first_moment += excess * (at + 0.5)
         second_moment += excess * (at + 0.5) ** 2
+    if total < HEARD * (high - low):
+        return False
     centre, offset = first_moment / total, left * CELL
     burst[REGION], burst[START], burst[STOP] = region, start, stop
     burst[LOW], burst[HIGH], burst[CENTRE] = offset + low, offset + high, offset + centre

@@ -13,10 +13,17 @@ BUSY = 0.7
 SMOOTHED, SPUR_DB = 9, 1.5
 
 
-@compiled(nogil=True, fastmath=True)
 def over_noise(levels: Levels, floors: Levels, cells: Cells) -> Power:
     """Linear power in which noise has a mean of 1."""
-    noise, power = _noise(floors, _busy(cells, *levels.shape)), np.empty_like(levels)
+    noise, busy = _smoothed(floors), _busy(cells, *levels.shape)
+    if busy.any():  # those are taken to have the noise of the others
+        noise[busy] = np.minimum(noise[busy], 0 if busy.all() else np.median(floors[~busy]))
+    return _divided(levels, noise)
+
+
+@compiled(nogil=True, fastmath=True)
+def _divided(levels: Levels, noise: Levels) -> Power:
+    power = np.empty_like(levels)
     for row in range(len(levels)):
         source, target = levels[row], power[row]
         for column in range(len(noise)):
@@ -26,25 +33,23 @@ def over_noise(levels: Levels, floors: Levels, cells: Cells) -> Power:
 
 @compiled()
 def _busy(cells: Cells, rows: int, columns: int) -> np.ndarray:
-    lit = np.zeros(cells.shape[1], np.int64)
-    for row in cells[: rows // CELL]:
-        for column in range(len(lit)):
-            lit[column] += row[column, BURST] > 0
-    return lit.repeat(CELL)[:columns] > BUSY * (rows // CELL)
+    busy = np.empty(columns, np.bool_)
+    for first in range(0, columns, CELL):
+        lit = 0
+        for row in range(rows // CELL):
+            lit += cells[row, first // CELL, BURST] > 0
+        busy[first : first + CELL] = lit > BUSY * (rows // CELL)
+    return busy
 
 
 @compiled()
-def _noise(floors: Levels, busy: np.ndarray) -> Levels:
-    """A busy column is taken to have the noise of the others."""
-    usual, noise = 0 if busy.all() else np.median(floors[~busy]), floors.copy()
-    first, last = floors[:1].repeat(SMOOTHED // 2), floors[-1:].repeat(SMOOTHED // 2)
-    padded = np.concatenate((first, floors, last))
-    for column in range(len(floors)):
-        smooth = _median(padded[column : column + SMOOTHED])
-        if floors[column] - smooth <= SPUR_DB:
-            noise[column] = smooth
-        if busy[column]:
-            noise[column] = min(noise[column], usual)
+def _smoothed(floors: Levels) -> Levels:
+    noise, around = np.empty_like(floors), np.empty(SMOOTHED, np.float32)
+    for column, floor in enumerate(floors):
+        for place in range(SMOOTHED):
+            around[place] = floors[min(max(column + place - SMOOTHED // 2, 0), len(floors) - 1)]
+        smooth = _median(around)
+        noise[column] = floor if floor - smooth > SPUR_DB else smooth
     return noise
 
 

@@ -22,44 +22,49 @@ def group(trains: Trains, grouper: Session) -> tuple[Numbers, Logits]:
     if len(trains) == 0:
         return np.empty(0, np.int64), np.empty(0, np.float32)
     (real,), (ambient,), (same,) = grouper.run(None, {"input": trains[None]})
-    return _emitters(trains, real, ambient, same)
+    order = np.argsort(-trains[:, LEVEL], kind="stable")
+    senders = _average_linkage(order[real[order] > 0], np.tanh(same / 2))
+    return senders, _ambience(senders, real, ambient)
 
 
 @compiled(nogil=True)
-def _emitters(
-    trains: Trains, real: Logits, ambient: Logits, same: Logits
-) -> tuple[Numbers, Logits]:
-    kept = np.flatnonzero(real > 0)
-    kept = kept[np.argsort(-trains[kept, LEVEL], kind="mergesort")]
-    firsts = _average_linkage(np.tanh(same[kept][:, kept] / 2))
-    leaders = np.flatnonzero(firsts == np.arange(len(kept)))[:MAX_EMITTERS]
-    senders, ambience = np.full(len(trains), NOBODY), np.empty(len(leaders), np.float32)
-    for emitter, first in enumerate(leaders):
-        own = kept[firsts == first]
-        senders[own] = emitter
-        # The odds that it is ambient, or else that not even its surest train is real.
-        traffic, noise = math.exp(float(ambient[own].mean())), math.exp(-float(real[own].max()))
-        ambience[emitter] = math.log(traffic + noise + traffic * noise)
-    return senders, ambience
-
-
-@compiled()
-def _average_linkage(alike: NDArray[np.floating]) -> Numbers:
-    """The first member of each one's cluster. Clusters join while their mean is positive.
+def _average_linkage(members: Numbers, alike: Logits) -> Numbers:
+    """Clusters of these trains join while their mean is positive. Numbered as they first appear.
 
     SciPy spends ten times as long on checking so small a matrix.
     """
-    firsts, sizes = np.arange(len(alike)), np.ones(len(alike))
+    leaders, sizes = np.arange(len(alike)), np.ones(len(alike))
     while True:
         best, host, guest = 0.0, 0, 0
-        leaders = np.flatnonzero(sizes)
-        for place, one in enumerate(leaders):
-            for other in leaders[place + 1 :]:
-                if alike[one, other] > best:
+        for place, one in enumerate(members):
+            for other in members[place + 1 :]:
+                if alike[one, other] > best and sizes[one] and sizes[other]:
                     best, host, guest = alike[one, other], one, other
         if host == guest:
-            return firsts
-        total = sizes[host] + sizes[guest]
-        alike[host] = (alike[host] * sizes[host] + alike[guest] * sizes[guest]) / total
-        alike[:, host] = alike[host]
-        firsts[firsts == guest], sizes[host], sizes[guest] = host, total, 0
+            break
+        share = sizes[guest] / (sizes[host] + sizes[guest])
+        sizes[host], sizes[guest] = sizes[host] + sizes[guest], 0
+        for one in members:
+            alike[host, one] += share * (alike[guest, one] - alike[host, one])
+            alike[one, host] = alike[host, one]
+            leaders[one] = host if leaders[one] == guest else leaders[one]
+    senders, count = np.full(len(alike), NOBODY), 0
+    for one in members:
+        if leaders[one] == one and count < MAX_EMITTERS:
+            senders[one], count = count, count + 1
+        senders[one] = senders[leaders[one]]
+    return senders
+
+
+@compiled(nogil=True)
+def _ambience(senders: Numbers, real: Logits, ambient: Logits) -> Logits:
+    """The odds that an emitter is ambient, or else that not even its surest train is real."""
+    ambience = np.empty(senders.max() + 1, np.float32)
+    for emitter in range(len(ambience)):
+        total, count, surest = 0.0, 0, 0.0
+        for train, sender in enumerate(senders):
+            if sender == emitter:
+                total, count, surest = total + ambient[train], count + 1, max(surest, real[train])
+        traffic, noise = math.exp(total / count), math.exp(-surest)
+        ambience[emitter] = math.log(traffic + noise + traffic * noise)
+    return ambience

@@ -18,7 +18,6 @@ from dronewatch.errors import DronewatchError
 from dronewatch.frames.condition import Condition
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
-from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.outputs.snapshots import Snapshots
 from dronewatch.recognition.storage import read_manifest
 from dronewatch.site.folder import model_folder, site_named
@@ -141,8 +140,12 @@ class framer(PacketWriter):
     def _warm_up(self, item: np.dtype) -> None:
         """Compile for this kind of input now, and not while a radio waits."""
         small = self._framer.geometry.model_copy(update={"average": 1})
-        items = np.ones(small.samples // self._samples_per_item, item)
-        list(Spectrogram(small).feed(items))
+        items = np.empty(small.samples // self._samples_per_item, item)
+        items[:] = np.random.default_rng(0).integers(1, 1000, items.shape)
+        if items.dtype.kind == "c":
+            items.imag = items.real[::-1]
+        for frame in Framer(small, Run(None, 0, 0.0, self._framer.run.rate_hz, None)).feed(items):
+            Condition().mark(frame)
 
     def _follow_tags(self, count: int) -> int:
         tags, count = read_tags(self, count)

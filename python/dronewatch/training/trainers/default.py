@@ -24,7 +24,7 @@ from dronewatch.training.extraction import EmitterTable, embed_cached
 from dronewatch.training.labels import Labels, label_emitters
 from dronewatch.training.trainers import base
 from dronewatch.training.trainers.base import Candidate, Fitted, ReplaySet, Settings, TrainingSet
-from dronewatch.training.trainers.thresholds import SURELY_AMBIENT, fit_ambience, fit_gate, is_tight
+from dronewatch.training.trainers.thresholds import LIKELY_AMBIENT, fit_ambience, fit_gate, is_tight
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class DefaultTrainer(base.Trainer):
         (cache, table, links), networks = data, replace(pretrained.networks, reads_iq=True)
         background, embeddings = len(links), embed_cached(cache, table.ids, networks)
         ambience = cache.ambience(table.ids)
-        familiar = pretrained.is_ambient(embeddings) | (ambience > SURELY_AMBIENT)
+        familiar = pretrained.is_ambient(embeddings) | (ambience > LIKELY_AMBIENT)
 
         def fitted_on(
             networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str

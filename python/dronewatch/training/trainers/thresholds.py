@@ -17,7 +17,7 @@ from dronewatch.training.extraction import EmitterTable
 MAX_AMBIENT_EXAMPLES = 6000
 # Of more than that, this share is an even sample. The rest is chosen, in so many rounds.
 EVEN, ROUNDS = 0.25, 6
-SURELY_AMBIENT = 2.0  # a logit
+LIKELY_AMBIENT, SURELY_AMBIENT = 2.0, 4.0  # logits
 RIVAL = 0.45  # a link further off than this is no lookalike
 # Spreads of scores, in the encoder's units.
 # Near-copies of one recording say nothing of the next, so no class is taken to be steadier.
