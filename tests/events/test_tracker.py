@@ -218,3 +218,25 @@ def test_what_cannot_be_tracked_is_refused():
     ]:
         with pytest.raises(DronewatchError, match=complaint):
             call()
+
+
+def test_an_unknown_that_looks_like_a_link_is_reported_sooner():
+    def first(ambience):
+        return play(10, lambda _: True, label=None, score=1.2, ambience=ambience)[0].time
+
+    assert first(-5) < 0.5 < first(0)
+
+
+@pytest.mark.parametrize(("snr_db", "labels"), [(0, ["link"]), (20, [None])])
+def test_faint_near_misses_add_up_to_a_link_that_was_named_once(snr_db, labels):
+    tracker, events = Tracker(), []
+    miss = Detection(None, 1.2, 1.3, 0, 10, snr_db, [[0, 1, 50, 59]], "link", -3)
+    for frame in range(30):
+        heard = miss if frame else replace(miss, label="link", score=0.95)
+        events += tracker.update(record(frame * FRAME, [heard]))
+    assert [one.label for one in events] == labels
+
+
+def test_near_misses_alone_name_nothing():
+    events = play(5, lambda _: True, label=None, score=1.2, snr_db=0, nearest="link", ambience=-3)
+    assert {one.label for one in events} == {None}

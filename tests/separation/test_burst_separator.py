@@ -10,7 +10,7 @@ from dronewatch.frames.images import levels_from_image
 from dronewatch.frames.noise import levels_from_power
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.separation.burst_separator import BurstSeparator
-from dronewatch.training.pretraining.impairments import compressed
+from dronewatch.training.pretraining.impairments import compressed, draw_noise
 
 
 def separate(model, levels, average=8):
@@ -21,7 +21,7 @@ def separate(model, levels, average=8):
 
 
 def painted(boxes, seed=0):
-    power = np.random.default_rng(seed).gamma(8, 1 / 8, (512, 256)).astype(np.float32)
+    power = draw_noise(np.random.default_rng(seed), (512, 256), 8)[0]
     for start, stop, low, high, snr_db in boxes:
         power[start:stop, low:high] *= 1 + 10 ** (snr_db / 10)
     return levels_from_power(power, 8)

@@ -117,6 +117,8 @@ class Detection(Record):
     freq_high_hz: float | None
     snr_db: float | None
     boxes: Annotated[Boxes, Field(min_length=1)] = field(hash=False)
+    nearest: str | None = None  # the link that it is nearest to, or None for ambient traffic
+    ambience: float = 0.0  # the logit that it is ambient traffic or noise, by its bursts alone
 
     def to_dict(self) -> Json:
         return vars(self) | {"boxes": list(map(list, self.boxes))}

@@ -15,6 +15,7 @@ from dronewatch.core.records import LISTENING, STOPPED, Detection, Event, EventK
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
 from dronewatch.events.clock import StepFinder
+from dronewatch.events.evidence import as_faint_sighting, weight
 from dronewatch.events.likeness import Shape, is_on_one_channel, join_pieces
 
 # In seconds with the link's band in view, so that scanning elsewhere forgets nothing.
@@ -102,7 +103,7 @@ class Track:
 
     def add(self, time: float, columns: int, detections: list[Detection]) -> None:
         shapes = [Shape.of(one, columns) for one in detections]
-        weights = [_weight(*pair, self.shapes) for pair in zip(detections, shapes, strict=True)]
+        weights = [weight(*pair, self.shapes) for pair in zip(detections, shapes, strict=True)]
         best = weights.index(max(weights))
         self.stayed = self.stayed + 1 if self._stays(detections[best]) else 0
         self.latest = detections[best]
@@ -185,7 +186,9 @@ class Tracker:
         step = self._steps.step_before(record, elapsed)
         # A gap is no silence. In a recording it is time out of view, and from a radio a fault.
         gap = 0 if record.live else max(elapsed - length, 0)
-        detections = [one for one in record.detections if self._counts(one)]
+        named = {track.latest.label for track in self._tracks}
+        heard = filter(self._counts, record.detections)
+        detections = [as_faint_sighting(one, named) for one in heard]
         unknown = [one for one in detections if one.label is None]
         detections = _rest(detections, unknown) + join_pieces(unknown)
         half_life = max(HALF_LIFE, HALF_LIFE_FRAMES * length)
@@ -311,15 +314,3 @@ def _band(detection: Detection) -> Band:
 
 def _rest(detections: list[Detection], taken: list[Detection]) -> list[Detection]:
     return [one for one in detections if one not in taken]
-
-
-def _weight(detection: Detection, shape: Shape, before: deque[Shape]) -> float:
-    """One clear burst is enough. A link near the threshold must be in most frames for seconds."""
-    repeats = bool(before) and shape.repeats(before[-1])
-    # Half of a Wi-Fi packet can look like anything, but not like the same link twice running.
-    doubt = 0.3 if shape.is_cut and not repeats else 1
-    if detection.label is None:
-        # Ambient traffic strays out of its class all the time, but not far, and never twice alike.
-        return doubt * (0.17 * min(max(detection.score - 1.2, 0), 0.7) + 0.025 * repeats)
-    clarity = min(max(math.log(detection.margin) - 0.05, 0), 0.65)
-    return 0.03 + doubt * 2.5 * clarity * (1.1 - detection.score) ** 2

@@ -82,6 +82,8 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
                 # A ready spectrogram's scale is unknown, and so are its decibels.
                 snr_db=round(float(emitters.snr_db[index]), 1) if origin.rate_hz else None,
                 boxes=boxes,
+                nearest=None if link.kind == "ambient" else link.label,
+                ambience=round(float(emitters.ambience[index]), 1),
             )
     found = list(detections.values())
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())
