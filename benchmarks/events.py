@@ -1,6 +1,6 @@
 """Events from the starter model on simulated busy air: python benchmarks/events.py [PART...]
 
-The parts are `drones`, `quiet`, `background`, `rates` and `scan`.
+The parts are `drones`, `faint`, `unknown`, `quiet`, `background`, `rates`, `narrow` and `scan`.
 """
 
 import sys
@@ -13,7 +13,7 @@ import numpy as np
 from contenders import share
 from frames import GEOMETRY, LINKS, RATE, Simulated, in_clutter, receive, showing
 from scipy import fft
-from starter import KNOWN, MODEL
+from starter import KNOWN, MODEL, UNKNOWN
 
 from dronewatch.core.bands import PRESETS
 from dronewatch.core.records import Event, FrameRecord
@@ -59,6 +59,24 @@ def drones() -> None:
     print("  missed:", dict(Counter(link for link, delay in delays if delay > 1)))
 
 
+def faint() -> None:
+    for snr_db in 3, 0, -3:
+        runs = (
+            (link, appearances(in_clutter([link], (snr_db,) * 2, rng), 2)) for link in KNOWN * 2
+        )
+        right = (
+            {one.label for one in events} - {None} == {LINKS[link].family} for link, events in runs
+        )
+        print(f"At {snr_db} dB, its name and no other within 2 s:", share(right))
+
+
+def unknown() -> None:
+    runs = [(link, appearances(in_clutter([link], SNR_DB, rng), 3)) for link in UNKNOWN * 4]
+    missed = Counter(link for link, events in runs if {one.label for one in events} != {None})
+    named = sum(any(one.label for one in events) for _, events in runs)
+    print(f"Unknown within 3 s: all of {len(runs)} but {dict(missed)}; named in {named}")
+
+
 def quiet() -> None:
     events = [one for _ in range(120) for one in appearances(in_clutter([], SNR_DB, rng), 10)]
     print("20 minutes with no drone, at 120 places:", [one.label for one in events])
@@ -98,6 +116,22 @@ def rates() -> None:
         print(f"{rate / 1e6:g} MS/s: known right", share(one.right for one in results))
 
 
+def narrow() -> None:
+    """The radio is tuned at random, where it can see a part of one of the link's channels."""
+    for rate in 2e6, 5e6, 10e6, 15.36e6:
+        right, wrong = [], []
+        for link in KNOWN * 2:
+            while not LINKS[link].fits(freq := rng.uniform(2.402e9, 2.48e9), rate):
+                pass
+            heard = [Transmitter(link, rng.uniform(*SNR_DB)), *clutter(rng, freq, rate)]
+            events = appearances(receive(heard, freq, rng.integers(1 << 32), rate), 2)
+            names = {one.label for one in events} - {None}
+            wrong.append(bool(names - {LINKS[link].family}))
+            if LINKS[link].bandwidth_hz < rate / 2:
+                right.append(names == {LINKS[link].family})
+        print(f"{rate / 1e6:g} MS/s: named within 2 s {share(right)}; wrongly {share(wrong)}")
+
+
 def scan() -> None:
     """The whole band is simulated, and each step is cut out of it."""
     wide, centre, delays = 5 * RATE, 2441.75e6, []
@@ -123,5 +157,14 @@ def scan() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["drones", "quiet", "background", "rates", "scan"]:
+    for part in sys.argv[1:] or [
+        "drones",
+        "faint",
+        "unknown",
+        "quiet",
+        "background",
+        "rates",
+        "narrow",
+        "scan",
+    ]:
         globals()[part]()

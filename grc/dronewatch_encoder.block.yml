@@ -40,7 +40,7 @@ documentation: |-
 
   Output: the same packets, with the embeddings and the name of the model that made them.
 
-  Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s. Give the Framer and the Separator the same.
+  Model: a model's or a site's folder. Empty means the starter model, which is for 2 MS/s and up. Give the Framer and the Separator the same.
 
   Site: the folder that Discovery learns into. Each new model there takes over at the next frame.
 

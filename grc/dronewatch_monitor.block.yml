@@ -144,7 +144,7 @@ documentation: |-
 
   Sample Rate, Centre Frequency: in Hz, used until the source's rx_rate and rx_freq tags say otherwise. Tags are corrected for resamplers and translating filters on the way. Both can be changed while it runs.
 
-  Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s.
+  Model: a model's or a site's folder. Empty means the starter model, which is for 2 MS/s and up.
 
   Site: the folder to learn into, made if it is missing. Empty means that nothing is learned.
 

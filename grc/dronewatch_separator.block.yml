@@ -36,7 +36,7 @@ documentation: |-
 
   Output: a tagged stream with a packet for each frame, holding each emitter's view, SNR and burst boxes.
 
-  Model: a model's or a site's folder. Empty means the starter model, which is for 20 MS/s. Give the Framer the same.
+  Model: a model's or a site's folder. Empty means the starter model, which is for 2 MS/s and up. Give the Framer the same.
 
   Provider: where onnxruntime runs, such as cpu or cuda. One that is missing is an error.
 

@@ -71,9 +71,8 @@ def test_training_an_encoder_is_silent_and_changes_nothing_global(spectrograms, 
 
 def test_a_warning_is_not_printed(tmp_path):
     (tmp_path / "brief.cf32").write_bytes(bytes(800))
-    program = (
-        "import dronewatch; assert not list(dronewatch.Detector(rate=20e6).read('brief.cf32'))"
-    )
+    (tmp_path / "passed over.mat").write_bytes(bytes(800))
+    program = "import dronewatch; assert list(dronewatch.Detector(rate=20e6).read('.'))"
     assert in_a_host(program, tmp_path) == ""
 
 

@@ -102,7 +102,7 @@ def test_wrong_samples_are_refused(samples, complaint):
         ({}, "need their rate"),
         ({"rate": "fast"}, "`rate` cannot be 'fast'"),
         ({"rate": -1}, "no sample rate"),
-        ({"rate": 1e6}, "1 MS/s, and the model is for 20"),
+        ({"rate": 1e6}, "1 MS/s, and the model is for 1.875"),
         ({"freq": np.nan}, "no centre frequency"),
         ({"model": 20e6}, "`model` cannot be 20000000.0"),
         ({"model": "absent"}, "no model at absent"),

@@ -1,4 +1,4 @@
-"""Wider radios and their faults, through the whole chain."""
+"""Wider and narrower radios and their faults, through the whole chain."""
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from dronewatch.detector import Detector
 from dronewatch.events.tracker import Tracker
 from dronewatch.frames.geometry import Geometry
+from dronewatch.simulator import Air, Transmitter, find_link
 from dronewatch.training.starter import geometry_for
 
 FRAME = 1 << 20
@@ -39,6 +40,27 @@ def test_a_hopper_is_one_event_on_a_wider_radio(air, starter, rate):
     assert events_of(records) == ["elrs_flrc"]
     bands = [one.freq_high_hz - one.freq_low_hz for r in records for one in r.detections]
     assert max(bands) > 0.6 * min(rate, 80e6)
+
+
+@given(st.floats(1.875e6, 20e6))
+def test_a_narrower_radio_keeps_it_too(rate):
+    assert rate / Geometry(rate=20e6).at(rate).fft == pytest.approx(20e6 / 256, rel=0.021)
+
+
+@pytest.mark.parametrize("rate", [2.4e6, 6e6, 10e6, 19.2e6])
+def test_a_hopper_is_named_on_a_narrower_radio(air, starter, rate):
+    samples = air("elrs_flrc_1000hz", rate=rate, freq=2.4404e9).read(6_000_000)[0]
+    assert events_of(records_of(samples, starter, rate)) == ["elrs_flrc"]
+
+
+@pytest.mark.parametrize("link", ["ocusync_video_10mhz", "lightbridge_video", "wifi_g"])
+@pytest.mark.parametrize("rate", [2e6, 8e6])
+def test_what_is_wider_than_the_view_takes_no_name(starter, link, rate):
+    freq = min(find_link(link).centres_hz, key=lambda one: abs(one - 2.44e9)) + 1e6
+    samples = Air([Transmitter(link, 25)], rate=rate, freq=freq).read(round(0.3 * rate))[0]
+    records = Detector(starter, rate, freq).feed(samples)
+    assert len(records) == 5
+    assert {one.label for record in records for one in record.detections} <= {None}
 
 
 def with_nan(samples):

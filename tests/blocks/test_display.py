@@ -136,7 +136,7 @@ def test_a_fault_stands_out_and_stopping_clears_it_and_the_events(graph, send, d
 
 
 def test_the_timer_draws_by_itself(send, display):
-    send(("status", to_pmt(STATUS | {"model_version": None})))
+    send(("status", to_pmt(STATUS | {"model_version": None, "state": "listening"})))
     loop = QEventLoop()
     display.widget.findChild(QTimer).timeout.connect(loop.quit)
     loop.exec()

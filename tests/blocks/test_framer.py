@@ -70,7 +70,7 @@ def test_a_clock_that_starts_at_zero_or_is_reset_still_gives_utc(receive):
 
 
 def test_a_radio_at_the_wrong_rate_ends_the_flowgraph(receive):
-    assert "10 MS/s, and the model is for 20 MS/s" in str(receive(*tags(0, rate=10e6)))
+    assert "1 MS/s, and the model is for 1.875 MS/s" in str(receive(*tags(0, rate=1e6)))
 
 
 def test_a_radio_that_turns_out_wider_gets_wider_frames(receive):

@@ -234,5 +234,5 @@ def test_a_malformed_message_gets_one_error(message, tmp_path, caplog):
 
 
 def test_a_wrong_rate_is_refused_before_the_start():
-    with pytest.raises(DronewatchError, match=r"10 MS/s, and the model is for 20 MS/s"):
-        dronewatch.monitor(10e6)
+    with pytest.raises(DronewatchError, match=r"1 MS/s, and the model is for 1.875 MS/s"):
+        dronewatch.monitor(1e6)

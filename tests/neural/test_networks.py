@@ -52,7 +52,7 @@ def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path, start
     network, resumed, schedule = (
         Grouper(),
         Grouper(),
-        Schedule(80, 3e-3, orthogonal=orthogonal, half_precision=False),
+        Schedule(80, 1e-2, orthogonal=orthogonal, half_precision=False),
     )
     tensors = list(map(torch.from_numpy, batch))
     before = grouping_loss(network, *tensors).item()

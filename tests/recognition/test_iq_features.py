@@ -56,7 +56,7 @@ def measured(samples, *boxes):
     rate = GEOMETRY.rate * len(samples) / GEOMETRY.samples
     (frame,) = Framer(GEOMETRY, Run(None, 0, 0.0, rate, None)).feed(samples)
     owners = np.zeros(len(boxes), np.int64)
-    emitters = Emitters(np.zeros((1, 1, 1), "u1"), np.zeros(1), np.array(boxes, np.int32), owners)
+    emitters = Emitters(np.zeros((1, 1, 1), "u1"), *np.zeros((2, 1)), np.array(boxes, "i4"), owners)
     return with_features(emitters, frame, GEOMETRY.fft).features[0] / FULL
 
 

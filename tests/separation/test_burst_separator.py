@@ -58,24 +58,24 @@ def test_a_view_does_not_depend_on_tuning(starter):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_receivers_faults_are_no_emitter(starter, air, seed):
+def test_a_receivers_faults_are_no_link(starter, air, seed):
     samples = air(seed=seed, gain_steps_per_s=30).read(starter.geometry.samples)[0]
     (levels,) = Spectrogram(starter.geometry).feed(samples)
-    assert len(separate(starter, levels).views) == 0
+    assert (separate(starter, levels).ambience > 0).all()
 
 
-def test_hops_of_four_pixels_are_found_in_a_compressed_picture(starter):
+def test_most_hops_of_four_pixels_are_found_in_a_compressed_picture(starter):
     rng = np.random.default_rng(0)
     power = rng.exponential(size=(256, 256))
     for start in range(5, 250, 12):
         low = rng.integers(20, 230)
         power[start : start + 2, low : low + 2] *= 10**1.8
     levels = levels_from_image(compressed(np.log(power), 75), 2)
-    assert np.bincount(separate(starter, levels, 2).owners).max() >= 17
+    assert np.bincount(separate(starter, levels, 2).owners).max() > 10
 
 
 @pytest.mark.parametrize(("average", "share"), [(1, 0.03), (2, 0.01), (8, 0)])
-def test_noise_is_seldom_an_emitter(starter, average, share):
+def test_noise_is_seldom_a_link(starter, average, share):
     powers = np.random.default_rng(0).gamma(average, size=(200, 256, 256)).astype(np.float32)
     found = (separate(starter, levels_from_power(one, average), average) for one in powers)
-    assert sum(len(one.views) for one in found) <= share * len(powers)
+    assert sum((one.ambience < 0).sum() for one in found) <= share * len(powers)

@@ -58,7 +58,8 @@ def fill(filler):
 def fill_and_work(site, unknowns):
     """With the disk full at each stage of a change, in turn."""
     confirmed, filler = [], site.folder.with_name("filler")
-    for free in 0, 8, 40, 100, 3000, 9000, 13_500, 14_000, 27_000:
+    version = sum(one.stat().st_size for one in site.version_folder(site.version).iterdir()) // 1024
+    for free in 0, 8, 40, 100, 3000, 9000, version, version + 500, 2 * version + 1000:
         os.truncate(filler, max(fill(filler) - free * 1024, 0))
         try:
             confirmed.extend(work(site, unknowns, f"full{free}"))

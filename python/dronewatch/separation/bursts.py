@@ -21,6 +21,7 @@ FIELDS = EMBEDDING + DIMENSIONS
 MAX_BURSTS = 1000
 # Logits. A region grows from a cell above the one, the surest first, into cells above the other.
 SEEDS, LIT = (4.0, 2.0, 1.0, 0.0), -0.6
+HALO = 0.6  # of its seed's logit, by which the cells that it keeps must pass the second
 # In cells. A region reaches over a short pause, so that a train of pulses is one.
 REACH = 4
 # Of the fullest row nearby, and of the fullest column.
@@ -28,6 +29,8 @@ ROW_SHARE, COLUMN_SHARE = 0.3, 0.4
 MOVED = 0.2  # of its width
 # In power over the noise: the least that a column counts for, and that a whole burst must have.
 FAINTEST, HEARD = 0.05, 0.07
+# A burst that is over the first loses the outer rows and columns with under these shares of it.
+PLAIN, EMPTY_ROW, EMPTY_COLUMN = 2.0, 0.1, 0.05
 
 
 @compiled(nogil=True, fastmath=True)
@@ -44,7 +47,8 @@ def find_bursts(cells: Cells, power: Power) -> Bursts:
                     region += 1
                     members[0, 0], members[0, 1], regions[row, column] = row, column, region
                     grown = members[: _grow(cells, regions, members)]
-                    found += _cut(cells, power, regions, grown, bursts[found:])
+                    core = grown[: _drop_halo(cells, regions, grown, HALO * least)]
+                    found += _cut(cells, power, regions, core, bursts[found:])
     return bursts[:found]
 
 
@@ -70,6 +74,19 @@ def _grow(cells: Cells, regions: Numbers, members: Numbers) -> int:
                         total[axis] += cells[y, x, channel.EMBEDDING + axis]
                     members[count, 0], members[count, 1], regions[y, x] = y, x, region
                     count += 1
+    return count
+
+
+@compiled(fastmath=True)
+def _drop_halo(cells: Cells, regions: Numbers, members: Numbers, least: float) -> int:
+    """Around a strong burst of an odd shape the network is in doubt. Returns how many stay."""
+    count = 0
+    for index in range(len(members)):
+        row, column = members[index, 0], members[index, 1]
+        if cells[row, column, channel.BURST] > LIT + least:
+            members[count, 0], members[count, 1], count = row, column, count + 1
+        else:
+            regions[row, column] = -1
     return count
 
 
@@ -136,9 +153,17 @@ def _describe(
     if len(inside) == 0:
         return False
     low, high = inside[0], inside[-1] + 1
+    for at in range(low, high):
+        totals[at] = max(totals[at] / max(seen[at // CELL], 1) - 1, FAINTEST)
+    low, high = _trimmed(totals, low, high, EMPTY_COLUMN)
+    lines = np.empty(stop - start, np.float32)
+    for row in range(start, stop):
+        lines[row - start] = power[row, left * CELL + low : left * CELL + high].mean() - 1
+    first, last = _trimmed(lines, 0, len(lines), EMPTY_ROW)
+    start, stop, gain = start + first, start + last, len(lines) / (last - first)
     total = first_moment = second_moment = 0.0
     for at in range(low, high):
-        excess = max(totals[at] / max(seen[at // CELL], 1) - 1, FAINTEST)
+        excess = gain * totals[at]
         total += excess
         first_moment += excess * (at + 0.5)
         second_moment += excess * (at + 0.5) ** 2
@@ -152,3 +177,14 @@ def _describe(
     burst[SURE], burst[AMBIENT] = said[channel.BURST] / count, said[channel.AMBIENT] / count
     burst[EMBEDDING:] = said[channel.EMBEDDING :] / count
     return True
+
+
+@compiled(fastmath=True)
+def _trimmed(excess: Power, first: int, end: int, share: float) -> tuple[int, int]:
+    """Where a burst is plain to see, its power gives its edges better than the network does."""
+    mean = excess[first:end].mean()
+    while mean > PLAIN and excess[first] < min(share * mean, PLAIN):
+        first += 1
+    while mean > PLAIN and excess[end - 1] < min(share * mean, PLAIN):
+        end -= 1
+    return first, end
