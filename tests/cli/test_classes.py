@@ -109,7 +109,7 @@ def test_a_running_watch_takes_up_a_name(command, site, recording):
 
 
 def test_a_neighbour_in_the_recording_gets_a_class_of_its_own(command, air, tmp_path):
-    both = air("generic_ladder_hopper", "generic_chirp_hopper:stop=0.6", seed=1)
+    both = air("generic_ladder_hopper", "generic_triplet_hopper:stop=0.6", seed=1)
     command(
         "classes", tmp_path / "site", "add", "mine", simulator.write_sigmf(both, tmp_path / "a", 1)
     )

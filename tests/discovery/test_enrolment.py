@@ -11,7 +11,7 @@ from dronewatch.site.folder import Site
 def enrolled(tmp_path, frames):
     site = Site.open_or_start(tmp_path)
     enrol(
-        site, "mine", frames(18, "generic_ladder_hopper", "generic_chirp_hopper:stop=0.6", seed=1)
+        site, "mine", frames(18, "generic_ladder_hopper", "generic_triplet_hopper:stop=0.6", seed=1)
     )
     return site
 

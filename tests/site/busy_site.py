@@ -59,7 +59,7 @@ def fill_and_work(site, unknowns):
     """With the disk full at each stage of a change, in turn."""
     confirmed, filler = [], site.folder.with_name("filler")
     version = sum(one.stat().st_size for one in site.version_folder(site.version).iterdir()) // 1024
-    for free in 0, 8, 40, 100, 3000, 9000, version, version + 500, 2 * version + 1000:
+    for free in 0, 8, 40, 100, 3000, 9000, version, version + 500, 3 * version:
         os.truncate(filler, max(fill(filler) - free * 1024, 0))
         try:
             confirmed.extend(work(site, unknowns, f"full{free}"))

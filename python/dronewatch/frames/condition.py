@@ -81,7 +81,7 @@ def _repeats(samples: Samples, stride: int) -> bool:
 
     Every period has a multiple in the upper half of those that are looked for.
     """
-    rare = stride * samples[: len(samples) // 4 : stride].argmax()
+    rare = stride * int(samples[: len(samples) // 4 : stride].argmax())
     longest, after = min(LONGEST_REPEAT, len(samples) - rare - 1), samples[rare:]
     for period in range(longest // 2, longest + 1):
         if after[period] == after[0]:

@@ -60,6 +60,6 @@ class Geometry(BaseModel):
 
 def _quick_size(size: float) -> int:
     """An FFT with a large prime factor is several times slower."""
-    near = range(math.floor(size * (1 - RATE_TOLERANCE)), math.ceil(size * (1 + RATE_TOLERANCE)))
+    near = range(math.ceil(size * (1 - RATE_TOLERANCE)), math.ceil(size * (1 + RATE_TOLERANCE)))
     quick = [one for one in near if math.gcd(one, (2 * 3 * 5 * 7 * 11 * 13) ** 14) == one]
     return min(quick or [round(size)], key=lambda one: abs(one - size))
