@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from dronewatch.core.arrays import Embeddings, pack, unpack
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import session_for
+from dronewatch.core.paths import MODELS
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
@@ -23,12 +24,12 @@ from dronewatch.recognition.gates.base import Floats, Gate, Prediction
 from dronewatch.recognition.iq_features import with_features
 from dronewatch.recognition.manifest import Ambience, LinkClass, Manifest, Training
 from dronewatch.recognition.networks import Encode, Networks
-from dronewatch.recognition.recipes import RECIPES, Recipe
+from dronewatch.recognition.recipes import RECIPES, WITHOUT_DETECTOR, Recipe
 from dronewatch.recognition.soundness import sound_gate
 from dronewatch.separation.base import Emitters, Separator
 from dronewatch.separation.views import View, stored_features
 
-STARTER = storage.STARTER
+STARTER = MODELS / "starter"
 
 # Some views of each class, deflated, for replay when the encoder is fine-tuned.
 Memory = Sequence[Sequence[bytes]]
@@ -123,7 +124,7 @@ class Model:
         """Open a model's folder, of any released format."""
         manifest, files = storage.read_folder(Path(folder))
         detector, grouper, encoder, weights, gate, memory = map(files.__getitem__, storage.FILES)
-        recipe = RECIPES[manifest.recipe]
+        recipe = (RECIPES if detector else WITHOUT_DETECTOR)[manifest.recipe]
         for name in (one for one in files if one.endswith(".onnx") and files[one]):
             with storage.reading(Path(folder, name)):
                 session_for(files[name], provider)
@@ -143,14 +144,14 @@ class Model:
             manifest.ambience,
         )
         with storage.reading(Path(folder, storage.MANIFEST)):
-            model._check_fit(files)
+            model._check_fit()
         return model
 
-    def _check_fit(self, files: storage.Files) -> None:
+    def _check_fit(self) -> None:
         """Each file may be sound, and yet be of another model."""
         if not len(self.classes) == len(self.gate.counts) == len(self.memory):
             raise ValueError("its classes are not those of the gate")
-        if self.separator.finds_bursts and not all(files.values()):
+        if self.separator.finds_bursts and not self.networks.grouper:
             raise ValueError("a network that its recipe needs is empty")
         shape = 1, self.geometry.rows, self.separator.view_columns
         noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)

@@ -21,7 +21,7 @@ LEARNED = 64
 
 @dataclass(frozen=True, repr=False)
 class Networks:
-    detector: bytes  # this and the grouper are empty for the paper, which takes a frame whole
+    detector: bytes  # empty in a model from before it, and like the grouper for the paper
     grouper: bytes
     encoder: bytes
     weights: bytes  # an .npz of the encoder's PyTorch state, for training to go on from

@@ -8,6 +8,7 @@ from dronewatch.recognition.gates.gaussian import GaussianGate
 from dronewatch.recognition.gates.neighbour import NeighbourGate
 from dronewatch.separation.base import Separator
 from dronewatch.separation.burst_separator import BurstSeparator
+from dronewatch.separation.rules.separator import RuleSeparator
 from dronewatch.separation.whole_frame import WholeFrameSeparator
 
 
@@ -28,3 +29,5 @@ PAPER = Recipe(RecipeName.PAPER, WholeFrameSeparator, GaussianGate, "s3r", "pape
 PAPER_COMPACT = replace(PAPER, name=RecipeName.PAPER_COMPACT, architecture="s3r-compact")
 
 RECIPES = {recipe.name: recipe for recipe in (DEFAULT, PAPER, PAPER_COMPACT)}
+# Models from before the detector. Behind it, one of real devices fell from 0.93 right to 0.80.
+WITHOUT_DETECTOR = RECIPES | {DEFAULT.name: replace(DEFAULT, separator=RuleSeparator)}

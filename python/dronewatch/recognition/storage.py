@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from dronewatch.core.arrays import pack, unpack
 from dronewatch.core.formats import pending_migrations
-from dronewatch.core.paths import MODELS, SITE_DATABASE
+from dronewatch.core.paths import SITE_DATABASE
 from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Manifest, Versioned
@@ -27,11 +27,9 @@ from dronewatch.recognition.starter_bands import SIMULATED_AIR, limited
 Files = dict[str, bytes]
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
-STARTER = MODELS / "starter"
 FORMAT_VERSION = 4
 MANIFEST = "manifest.json"
-SEPARATOR = ("detector.onnx", "grouper.onnx")
-FILES = (*SEPARATOR, "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
+FILES = ("detector.onnx", "grouper.onnx", "encoder.onnx", "weights.npz", "gate.npz", "memory.npz")
 DRAFT = ".unfinished-"
 # A whole model's files, on their way over the folder's own. Until then they are read from here.
 REPLACEMENT = ".replacement"
@@ -69,13 +67,8 @@ def _limit_starter(files: Files) -> Files:
 
 
 def _add_detector(files: Files) -> Files:
-    """Bursts were found by rules. Its encoder reads the starter's separator's views as well."""
-    if not files["grouper.onnx"]:
-        return files | {"detector.onnx": b""}
-    starter, manifest = read_folder(STARTER)[1], json.loads(files[MANIFEST])
-    # It finds fainter traffic than the rules did, which the model's background has not met.
-    stated = json.dumps(manifest | {"ambience": {"unknown": 0}}).encode()
-    return files | {name: starter[name] for name in SEPARATOR} | {MANIFEST: stated}
+    """Bursts were found by rules, and an empty detector stands for those."""
+    return files | {"detector.onnx": b""}
 
 
 # Each takes the files of its format, the manifest among them, and gives those of the next.

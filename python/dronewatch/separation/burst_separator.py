@@ -20,11 +20,11 @@ from dronewatch.separation.window import best_window
 
 
 class Found(NamedTuple):
-    cells: Cells
     power: Power
     bursts: Bursts
     trains: Trains
     membership: NDArray[np.int64]  # each burst's train
+    cells: Cells = np.empty((0, 0, 0), np.float32)
 
 
 class BurstSeparator(Separator):
@@ -45,14 +45,14 @@ def detect(levels: Levels, average: int, detector: Session) -> Found:
     ((cells,),) = detector.run(None, {"input": detector_input(levels, floors)[None]})
     power = over_noise(levels, floors, cells)
     bursts = find_bursts(cells, power)
-    return Found(cells, power, bursts, *chain(bursts, levels.shape))
+    return Found(power, bursts, *chain(bursts, levels.shape), cells)
 
 
 def draw(
     found: Found, senders: NDArray[np.int64], ambience: NDArray[np.float32], span: int, most: float
 ) -> Emitters:
     """`span` is the columns of the model's own frames, and `most` the highest ambience wanted."""
-    _, power, bursts, trains, membership = found
+    power, bursts, trains, membership, _ = found
     owners = np.append(senders, NOBODY)[membership]
     pixels = owner_map((len(power), power.shape[1]), bursts, owners)
     wanted = np.flatnonzero(ambience <= most)

@@ -22,9 +22,13 @@ def group(trains: Trains, grouper: Session) -> tuple[Numbers, Logits]:
     if len(trains) == 0:
         return np.empty(0, np.int64), np.empty(0, np.float32)
     (real,), (ambient,), (same,) = grouper.run(None, {"input": trains[None]})
-    order = np.argsort(-trains[:, LEVEL], kind="stable")
-    senders = _average_linkage(order[real[order] > 0], np.tanh(same / 2))
+    senders = senders_of(trains[:, LEVEL], real, same)
     return senders, _ambience(senders, real, ambient)
+
+
+def senders_of(levels: NDArray[np.float32], real: Logits, same: Logits) -> Numbers:
+    order = np.argsort(-levels, kind="stable")
+    return _average_linkage(order[real[order] > 0], np.tanh(same / 2))
 
 
 @compiled(nogil=True)
