@@ -68,7 +68,7 @@ def provider_named(provider: str) -> str:
 
 
 def _in_range(arrays: Iterable[np.ndarray]) -> bool:
-    return all(np.vdot(one, one) < LARGEST**2 for one in arrays)
+    return all(-LARGEST < one.min(initial=0) <= one.max(initial=0) < LARGEST for one in arrays)
 
 
 def _short(provider: str) -> str:

@@ -94,7 +94,9 @@ class NeighbourGate(Gate):
 
     def distances(self, embeddings: Embeddings) -> Floats:
         to_steps, centre, points, steps = self._quantised
-        queries, (edges, highest) = embeddings @ to_steps - centre, self._trusted
+        # Not by BLAS, whose threads would then spin on the other cores until the next frame.
+        queries = np.einsum("nd,ds->ns", embeddings, to_steps) - centre
+        edges, highest = self._trusted
         trust = np.minimum(self._trust(embeddings)[:, None], highest)
         distances = _distances(queries, points, self.counts, edges, trust) / steps
         return distances / np.sqrt(1 + SHARE / max(len(self.blocks), 1) * trust.sum(axis=2))
