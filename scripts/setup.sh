@@ -114,6 +114,6 @@ if [[ $profile == full ]]; then
 fi
 say "Installing gr-dronewatch and its Python packages into $venv (about a minute)"
 pip_install --editable "$project" "$(recall numpy)"
-say "Compiling the inner loops (about half a minute)"
+say "Compiling the inner loops (under a minute)"
 "$python" -c 'import dronewatch; dronewatch.Detector()'
 echo "$recipe" >"$state/$profile"
