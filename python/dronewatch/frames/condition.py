@@ -62,8 +62,10 @@ def _look_at(samples: Samples) -> tuple[bool, bool, bool]:
         i, q = unpack(word)
         if math.isfinite(i) and math.isfinite(q):
             parts[0, count], parts[1, count], count = i, q, count + 1
+    if count == 0:
+        return True, False, False
     is_stuck, has_zero, at_rails, most = False, False, 0, 0.0
-    for part in parts[:, :count] if count else parts[:0, :count]:
+    for part in parts[:, :count]:
         low, high = part.min(), part.max()
         is_stuck, most = is_stuck or low == high, max(most, -low, high)
         for value in part:

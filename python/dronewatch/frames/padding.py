@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage, special
 
 from dronewatch.frames.geometry import Geometry
+from dronewatch.frames.noise import QUIET_BAND
 from dronewatch.recordings import Capture, Recording
 from dronewatch.recordings.recording import Chunks
 
 Signal = NDArray[np.complex64]
 
-QUIET_TIME, QUIET_BAND = 0.15, 0.3
+QUIET_TIME = 0.15
 # Ratios of power. What never pauses is a spur if it is narrow, else a signal if over the ripple.
 SPUR_SEARCH, SPUR, RIPPLE = 9, 2.0, 2.5
 

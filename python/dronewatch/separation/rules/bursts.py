@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronewatch.core.compiled import compiled
-from dronewatch.separation.rules.floor import Power
+from dronewatch.frames.noise import Power
 from dronewatch.separation.rules.significance import Grain, measure_grain, threshold
 
 Bursts = NDArray[np.float32]

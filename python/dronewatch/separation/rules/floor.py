@@ -3,12 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronewatch.core.compiled import compiled
-from dronewatch.frames.noise import Levels, band_floor, column_floors, spread_db
-
-Power = NDArray[np.float32]
+from dronewatch.frames.noise import Levels, Power, band_floor, column_floors, spread_db
 
 # Whatever never pauses is a spur if it fills under half of this many columns...
 SPUR_SEARCH = 9

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dronewatch.core.compiled import compiled
-from dronewatch.separation.rules.floor import Power
+from dronewatch.frames.noise import Power
 
 # Under this mean power, a rise is the receiver's ripple or a skirt, however steady the noise.
 FAINTEST = 2.0
