@@ -18,33 +18,26 @@ Strangers seldom share marked features, so the score is also divided by the root
 """
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronewatch.core.arrays import Embeddings, Numbers, sample_evenly
 from dronewatch.core.compiled import compiled
 from dronewatch.core.defaults import ACCEPT
 from dronewatch.recognition.gates.base import Floats, Gate, Prediction
-
-Points = NDArray[np.int16]
+from dronewatch.recognition.gates.search import Index, index_of, nearest_distances
 
 SHRINKAGE = 0.95
-NEIGHBOURS = 3
-# A class of few examples would be punished for its rarer modes, so it gets fewer neighbours.
-EXAMPLES_PER_NEIGHBOUR = 12
 MAX_EXAMPLES = 1000
 # A second class further off than this counts as this far off.
 FURTHEST_RIVAL = 1.0
 # What the blocks add to the squared distance within a class, over what the rest gives.
 SHARE = 0.3
 MARKED = 1.0  # with it, clear keying lets a class reach 1.3 times as far
-BATCH = 8  # queries that share one pass over the examples
-TOGETHER = 4  # dimensions in one pass. Blocks start at multiples of it.
-# Reading the examples from memory takes longer than the sums, so they are held in 16 bits.
-STEPS_PER_UNIT = 4096
+TOGETHER = 4  # a stored gate's blocks start at multiples of it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,35 +86,12 @@ class NeighbourGate(Gate):
         return embeddings @ self.whitening / np.float32(1 + SHARE * (len(self.blocks) > 0)) ** 0.5
 
     def distances(self, embeddings: Embeddings) -> Floats:
-        to_steps, centre, points, steps = self._quantised
-        # Not by BLAS, whose threads would then spin on the other cores until the next frame.
-        queries = np.einsum("nd,ds->ns", embeddings, to_steps) - centre
-        edges, highest = self._trusted
-        trust = np.minimum(self._trust(embeddings)[:, None], highest)
-        distances = _distances(queries, points, self.counts, edges, trust) / steps
-        return distances / np.sqrt(1 + SHARE / max(len(self.blocks), 1) * trust.sum(axis=2))
-
-    def _trust(self, embeddings: Embeddings) -> Floats:
-        return np.minimum(np.maximum(embeddings[:, self.dimensions - len(self.blocks) :], 0), 1)
+        weights, divisors = _weights(embeddings, self._highest_trust)
+        return nearest_distances(embeddings, weights, *self._index) / divisors
 
     def _score(self, embeddings: Embeddings, distances: Floats) -> Prediction:
-        nearest, first = distances.argmin(axis=1), distances.min(axis=1)
-        distances[np.arange(len(distances)), nearest] = FURTHEST_RIVAL
-        is_rival = np.arange(len(self.counts)) < self.rivals[nearest, None]
-        second, rival = distances.min(axis=1), distances.min(axis=1, where=is_rival, initial=np.inf)
-        margins, over_rival = np.maximum(np.stack([second, rival]) / (first + 1e-9), 1)
-        reach = np.sqrt(over_rival * (1 + MARKED * self._marks(embeddings, nearest)))
-        return Prediction(nearest, first / reach / self.thresholds[nearest], margins)
-
-    def _marks(self, embeddings: Embeddings, nearest: Numbers) -> Floats:
-        """The squared length of each one's blocks, as far as they count."""
-        edges, highest = self._trusted
-        trust, inside = (
-            np.minimum(self._trust(embeddings), highest[nearest]),
-            slice(*edges[[1, -1]]),
-        )
-        squares = np.square(embeddings[:, inside] * self.whitening.diagonal()[inside])
-        return (squares * np.repeat(trust, self.blocks, axis=1)).sum(axis=1)
+        marks = embeddings, self.whitening, self._edges, self._highest_trust
+        return Prediction(*_scores(distances, self.rivals, self.thresholds, *marks))
 
     def _appended(self, embeddings: Embeddings) -> "NeighbourGate":
         """No answer changes, but for an embedding that the new class is nearest to."""
@@ -144,72 +114,68 @@ class NeighbourGate(Gate):
         )
 
     @functools.cached_property
-    def _trusted(self) -> tuple[Numbers, Floats]:
-        """Where the rest and each block start and end, and each class's highest trust in each."""
-        rest = self.dimensions - self.blocks.sum() - len(self.blocks)
-        trusts = (self._trust(self.examples_of(one)) for one in range(len(self.counts)))
-        highest = np.array([one.max(axis=0, initial=0) for one in trusts])
-        return np.cumsum([0, rest, *self.blocks]), highest
+    def _edges(self) -> Numbers:
+        """Where the rest and each block start and end."""
+        return np.cumsum([0, self.dimensions - self.blocks.sum() - len(self.blocks), *self.blocks])
 
     @functools.cached_property
-    def _quantised(self) -> tuple[Floats, Floats, Points, np.float32]:
-        """The map into steps, the centre there, the examples around it, and the steps in a unit."""
-        whitening = np.pad(self.whitening, [(0, 0), (0, -self.dimensions % TOGETHER)])
-        points = self.examples @ whitening
-        # Whole units, which is zero for the encoder's embeddings. Others may lie anywhere.
-        centre = np.trunc(points.mean(axis=0))
-        points -= centre
-        steps = np.float32(min(STEPS_PER_UNIT, 32767 / (np.abs(points).max() + 1e-9)))
-        # One row for each dimension, so that the inner loop runs along memory.
-        stored = (points * steps).T.round().astype(np.int16, "C")
-        return whitening * steps, centre * steps, stored, steps
+    def _highest_trust(self) -> Floats:
+        """Of each class, in each block."""
+        trusts = (self.examples_of(one)[:, self._edges[-1] :] for one in range(len(self.counts)))
+        return np.array([one.max(axis=0, initial=0) for one in trusts], np.float32).clip(0, 1)
+
+    @functools.cached_property
+    def _index(self) -> Index:
+        return index_of(self.examples, self.counts, self.whitening, self._edges)
 
 
-@compiled(nogil=True, fastmath=True)
-def _distances(
-    queries: Embeddings, points: Points, counts: Numbers, edges: Numbers, trust: Floats
-) -> Floats:
-    distances = np.empty((len(queries), len(counts)), np.float32)
-    start = 0
-    for column, count in enumerate(counts):
-        neighbours = min(max(count // EXAMPLES_PER_NEIGHBOUR, 1), NEIGHBOURS)
-        for first in range(0, len(queries), BATCH):
-            batch = queries[first : first + BATCH]
-            squares = np.zeros((len(batch), count), np.float32)
-            for part in range(len(edges) - 1):
-                for axis in range(edges[part], edges[part + 1], TOGETHER):
-                    lines = points[axis : axis + TOGETHER]
-                    for row in range(len(batch)):
-                        weight = trust[first + row, column, part - 1] if part else np.float32(1)
-                        if weight > 0:
-                            place = batch[row, axis : axis + TOGETHER]
-                            _add_squares(lines, start, place, weight, squares[row])
-            for row in range(len(batch)):
-                distances[first + row, column] = _mean_of_nearest(squares[row], neighbours)
-        start += count
-    return distances
+@compiled(inline="always")
+def _trust(embedding: Embeddings, highest: Floats, block: int) -> float:
+    return min(max(embedding[block - len(highest)], 0), highest[block])
 
 
-@compiled(fastmath=True, inline="always")
-def _add_squares(
-    lines: Points, start: int, place: Embeddings, weight: np.float32, totals: Embeddings
-) -> None:
-    a, b, c, d = lines[0, start:], lines[1, start:], lines[2, start:], lines[3, start:]
-    at_a, at_b, at_c, at_d = place
-    for index in range(len(totals)):
-        totals[index] += weight * (
-            (np.float32(a[index]) - at_a) ** 2
-            + (np.float32(b[index]) - at_b) ** 2
-            + (np.float32(c[index]) - at_c) ** 2
-            + (np.float32(d[index]) - at_d) ** 2
+@compiled()
+def _weights(embeddings: Embeddings, highest: Floats) -> tuple[Floats, Floats]:
+    """For each embedding and class: the weights of the rest and the blocks, and the divisor."""
+    classes, blocks = highest.shape
+    weights = np.ones((len(embeddings), classes, 1 + blocks), np.float32)
+    divisors = np.empty((len(embeddings), classes), np.float32)
+    for row, embedding in enumerate(embeddings):
+        for column in range(classes):
+            total = 0.0
+            for block in range(blocks):
+                weights[row, column, 1 + block] = trust = _trust(embedding, highest[column], block)
+                total += trust
+            divisors[row, column] = math.sqrt(1 + SHARE * total / max(blocks, 1))
+    return weights, divisors
+
+
+@compiled(error_model="numpy")
+def _scores(
+    distances: Floats,
+    rivals: Numbers,
+    thresholds: Floats,
+    embeddings: Embeddings,
+    whitening: Floats,
+    edges: Numbers,
+    highest: Floats,
+) -> tuple[Numbers, Floats, Floats]:
+    nearest = np.empty(len(distances), np.int64)
+    scores, margins = np.empty(len(distances), np.float32), np.empty(len(distances), np.float32)
+    for row, embedding in enumerate(embeddings):
+        nearest[row] = best = distances[row].argmin()
+        first, second, rival, marks = distances[row, best], math.inf, math.inf, 0.0
+        for other, distance in enumerate(distances[row]):
+            distance = FURTHEST_RIVAL if other == best else distance
+            second = min(second, distance)
+            rival = min(rival, distance) if other < rivals[best] else rival
+        for block in range(highest.shape[1]):
+            trust = _trust(embedding, highest[best], block)
+            for axis in range(edges[block + 1], edges[block + 2]):
+                marks += trust * (embedding[axis] * whitening[axis, axis]) ** 2
+        reach = math.sqrt(max(rival / (first + 1e-9), 1) * (1 + MARKED * marks))
+        scores[row], margins[row] = (
+            first / reach / thresholds[best],
+            max(second / (first + 1e-9), 1),
         )
-
-
-@compiled(fastmath=True)
-def _mean_of_nearest(squares: Floats, neighbours: int) -> float:
-    nearest = np.full(neighbours, 1e30, np.float32)
-    for square in squares:
-        if square < nearest[-1]:
-            for rank in range(neighbours):
-                nearest[rank], square = min(nearest[rank], square), max(nearest[rank], square)
-    return np.sqrt(nearest).sum() / neighbours
+    return nearest, scores, margins
