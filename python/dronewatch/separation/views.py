@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronewatch.core.compiled import compiled
+from dronewatch.frames.decibels import to_db
 from dronewatch.frames.noise import Power
 from dronewatch.separation.bursts import CENTRE, HIGH, LEVEL, LOW, START, STOP, Bursts
 from dronewatch.separation.trains import Trains
 
 View = NDArray[np.uint8]
+Lanes = NDArray[np.float32]
 
 SPECTRUM_COLUMNS = 60
 # After the spectrum, a row tells of its transmission: how far it was moved, whether the band's
@@ -26,9 +28,10 @@ HOP, EDGE, LENGTH, INTERVAL = range(SPECTRUM_COLUMNS, SPECTRUM_COLUMNS + 4)
 RHYTHM = INTERVAL + 1
 VIEW_COLUMNS = RHYTHM + 1
 STEPS_PER_DB = 2
-_STEPS_PER_OCTAVE = STEPS_PER_DB * 10 * math.log10(2)
 _ONE_SIDE = np.concatenate([np.arange(1.0, 8.0), np.geomspace(8, 320, 23)])
 COLUMN_EDGES = np.concatenate([-_ONE_SIDE[::-1], [0.0], _ONE_SIDE])
+_PER_BIN = 1 / np.diff(COLUMN_EDGES)
+_STEP_ENDS = 10 ** ((np.arange(1024) + 0.5) / STEPS_PER_DB / 10)  # to beyond any float32
 NOBODY = -1
 
 
@@ -70,26 +73,54 @@ def owner_map(
     return pixels
 
 
+@compiled(nogil=True)
 def cut_view(power: Power, pixels: NDArray[np.int8], emitter: int, trains: Trains) -> View:
     """The view of the emitter that sent these trains."""
     lanes = _lanes(trains[np.argsort(trains[:, START])], len(power))
-    view, energies = _resample(power, pixels, emitter, lanes, COLUMN_EDGES)
-    view[:, RHYTHM] = _rhythm(energies)
+    view = np.zeros((len(power), VIEW_COLUMNS), np.uint8)
+    _note_lanes(lanes, power.shape[1], view)
+    _note_rhythm(_resample(power, pixels, emitter, lanes, view), view)
     return view
 
 
-def _rhythm(energies: Power) -> NDArray[np.float32]:
+@compiled(fastmath=True)
+def _note_lanes(lanes: Lanes, columns: int, view: View) -> None:
+    middle = lanes[:, 2].sum() / (lanes[:, 1] > 0).sum()
+    for row in range(len(lanes)):
+        low, high, centre, length, interval = lanes[row]
+        if _goes_on(lanes, row):
+            for column in range(HOP, RHYTHM):
+                view[row, column] = view[row - 1, column]
+        elif high > 0:
+            hop = centre - middle
+            view[row, HOP] = int(128 + math.copysign(15 * math.log1p(abs(hop)), hop))
+            view[row, EDGE] = low < 1 or high > columns - 1
+            view[row, LENGTH] = min(int(40 * math.log1p(length)), 255)
+            view[row, INTERVAL] = min(int(40 * math.log1p(interval)), 255)
+
+
+@compiled()
+def _goes_on(lanes: Lanes, row: int) -> bool:
+    """Whether this row's transmission is the last row's."""
+    is_same = row > 0
+    for field in range(lanes.shape[1]):
+        is_same &= lanes[row, field] == lanes[row - 1, field]
+    return is_same
+
+
+@compiled()
+def _note_rhythm(energies: Power, view: View) -> None:
     envelope = np.sqrt(energies)
-    lit = np.sort(envelope[envelope > 0])
-    if len(lit) == 0:
-        return envelope
-    # Limited, so that one loud burst does not stand for all.
-    envelope = np.minimum(envelope, 1.2 * lit[len(lit) * 9 // 10])
-    echoes = _autocorrelation(envelope)
-    return echoes * (255 / echoes[0]) + 0.49
+    lit = envelope[envelope > 0]
+    if len(lit):
+        # Limited, so that one loud burst does not stand for all.
+        most = np.float32(1.2 * lit[np.argsort(lit)[len(lit) * 9 // 10]])
+        echoes = _autocorrelation(np.minimum(envelope, most))
+        for row, echo in enumerate(echoes):
+            view[row, RHYTHM] = int(echo * (255 / echoes[0]) + 0.49)
 
 
-@compiled(nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _autocorrelation(envelope: Power) -> Power:
     """Summed over the lit rows only, which are usually few."""
     echoes = np.zeros_like(envelope)
@@ -102,7 +133,7 @@ def _autocorrelation(envelope: Power) -> Power:
 
 
 @compiled(nogil=True)
-def _lanes(trains: Trains, rows: int) -> NDArray[np.float32]:
+def _lanes(trains: Trains, rows: int) -> Lanes:
     """For each row: the emitter's low edge, high edge, centre, length and interval, or zeros.
 
     Trains that overlap in time are one transmission, such as the two tones of a keyed signal.
@@ -139,51 +170,65 @@ def _outline(trains: Trains) -> tuple[float, float, float]:
     return low, high, (lowest_centre + highest_centre) / 2 if narrow else (low + high) / 2
 
 
-@compiled(nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _resample(
-    power: Power,
-    pixels: NDArray[np.int8],
-    emitter: int,
-    lanes: NDArray[np.float32],
-    edges: NDArray[np.float64],
-) -> tuple[View, Power]:
-    """The view without its rhythm, and each row's energy above the noise."""
+    power: Power, pixels: NDArray[np.int8], emitter: int, lanes: Lanes, view: View
+) -> Power:
+    """Draw the spectrum. Returns each row's energy above the noise."""
     rows, columns = power.shape
-    energies = np.zeros(rows, np.float32)
-    view = np.zeros((rows, VIEW_COLUMNS), np.uint8)
-    middle = lanes[:, 2].sum() / (lanes[:, 1] > 0).sum()
-    running = np.zeros(columns + 2)
+    energies, means = np.zeros(rows, np.float32), np.empty(SPECTRUM_COLUMNS, np.float32)
+    shown, running = np.empty(columns, np.float32), np.zeros(columns + 2)
+    wholes, parts = np.zeros(len(COLUMN_EDGES), np.uint32), np.zeros(len(COLUMN_EDGES))
+    totals, steps = np.empty(len(COLUMN_EDGES)), np.empty(SPECTRUM_COLUMNS, np.int32)
     for row in range(rows):
         low, high, centre = lanes[row, 0], lanes[row, 1], lanes[row, 2]
         if high == 0:
             continue
         margin = 6 + 0.2 * (high - low)
         left, right = max(int(low - margin), 0), min(int(high + margin), columns)
-        # Where a stronger emitter hides this one, the rest of its row stands in.
-        own, seen = 0.0, 0
-        for column in range(int(low), int(high)):
-            if pixels[row, column] == emitter or pixels[row, column] == NOBODY:
-                own, seen = own + power[row, column], seen + 1
-        running[left] = 0
-        for column in range(left, right):
-            value = power[row, column]
-            if pixels[row, column] != emitter and pixels[row, column] != NOBODY:
-                value = own / seen if seen and low <= column < high else 0.0
-            running[column + 1] = running[column] + value
-        running[right + 1] = running[right]
-        energies[row] = max(running[right] - (right - left), 0.0)
-        below = 0.0
+        if not _goes_on(lanes, row):
+            for edge in range(len(COLUMN_EDGES)):
+                place = min(max(centre + COLUMN_EDGES[edge], left), right) - left
+                wholes[edge], parts[edge] = int(place), place - int(place)
+        line, owners = power[row, left:right], pixels[row, left:right]
+        if _is_shared(owners, emitter):
+            line = _unhidden(line, owners, emitter, low - left, high - left, shown)
+        total = 0.0
+        for column in range(len(line)):
+            total += line[column]
+            running[column + 1] = total
+        energies[row] = max(total - len(line), 0.0)
+        for edge in range(len(totals)):
+            below = running[wholes[edge]]
+            totals[edge] = below + parts[edge] * (running[wholes[edge] + 1] - below)
         for cell in range(SPECTRUM_COLUMNS):
-            place = min(max(centre + edges[cell + 1], left), right)
-            whole = int(place)
-            above = running[whole] + (place - whole) * (running[whole + 1] - running[whole])
-            mean = (above - below) / (edges[cell + 1] - edges[cell])
-            if mean > 1:
-                view[row, cell] = int(_STEPS_PER_OCTAVE * np.log2(np.float32(mean)) + 0.5)
-            below = above
-        hop = centre - middle
-        view[row, HOP] = int(128 + math.copysign(15 * math.log1p(abs(hop)), hop))
-        view[row, EDGE] = low < 1 or high > columns - 1
-        view[row, LENGTH] = min(int(40 * math.log1p(lanes[row, 3])), 255)
-        view[row, INTERVAL] = min(int(40 * math.log1p(lanes[row, 4])), 255)
-    return view, energies
+            means[cell] = max((totals[cell + 1] - totals[cell]) * _PER_BIN[cell], 1)
+        for cell in range(SPECTRUM_COLUMNS):
+            steps[cell] = np.float32(STEPS_PER_DB) * to_db(means[cell]) + np.float32(0.49)
+        for cell, step in enumerate(steps):  # that logarithm is rough, and may be a step short
+            view[row, cell] = step + (means[cell] >= _STEP_ENDS[step])
+    return energies
+
+
+@compiled()
+def _is_shared(owners: NDArray[np.int8], emitter: int) -> bool:
+    is_shared = False
+    for column in range(len(owners)):
+        is_shared |= (owners[column] != np.int8(emitter)) & (owners[column] != np.int8(NOBODY))
+    return is_shared
+
+
+@compiled(fastmath=True)
+def _unhidden(
+    line: Power, owners: NDArray[np.int8], emitter: int, low: float, high: float, shown: Power
+) -> Power:
+    """Where a stronger emitter hides this one, the rest of its row stands in."""
+    own, seen = 0.0, 0
+    for column in range(int(low), min(int(high), len(line))):
+        if owners[column] == emitter or owners[column] == NOBODY:
+            own, seen = own + line[column], seen + 1
+    stand_in = np.float32(own / max(seen, 1))
+    for column in range(len(line)):
+        is_hidden = (owners[column] != emitter) & (owners[column] != NOBODY)
+        shown[column] = stand_in * (low <= column < high) if is_hidden else line[column]
+    return shown[: len(line)]
