@@ -15,6 +15,7 @@ LOOKED_AT = 512  # samples of each frame
 HEAVY_CLIPPING = 0.1  # of the values. A clean tone has up to 0.08 at its peaks.
 FEWEST_STEPS = 16  # a converter that uses fewer has too little gain, not too much
 LONGEST_REPEAT = 1 << 18  # in samples; drivers' buffers are no longer
+SEARCHED_TOGETHER = 512  # periods
 MOST_TUNINGS = 1024
 
 
@@ -85,11 +86,27 @@ def _repeats(samples: Samples, stride: int) -> bool:
     """
     rare = stride * int(samples[: len(samples) // 4 : stride].argmax())
     longest, after = min(LONGEST_REPEAT, len(samples) - rare - 1), samples[rare:]
-    for period in range(longest // 2, longest + 1):
-        if after[period] == after[0]:
-            for place in range(0, len(samples), stride):
-                if samples[place] != samples[place % period]:
-                    break
-            else:
-                return True
+    for first in range(longest // 2, longest + 1, SEARCHED_TOGETHER):
+        some = after[first : min(first + SEARCHED_TOGETHER, longest + 1)]
+        if _holds(some, after[0]):
+            for period in range(first, first + len(some)):
+                if after[period] == after[0] and _has_period(samples, period, stride):
+                    return True
     return False
+
+
+@compiled()
+def _holds(samples: Samples, word: np.uint32) -> bool:
+    """With no early end, so that it looks at many at once."""
+    found = False
+    for index in range(len(samples)):
+        found |= samples[index] == word
+    return found
+
+
+@compiled()
+def _has_period(samples: Samples, period: int, stride: int) -> bool:
+    for place in range(0, len(samples), stride):
+        if samples[place] != samples[place % period]:
+            return False
+    return True

@@ -19,14 +19,15 @@ QUIET_TIME = 0.2
 # ...and a frame shows its noise if this share of its columns do.
 QUIET_BAND = 0.3
 _FAINTEST = 10 ** (-HIGHEST_DB / 10)
+_UNSIGNED = np.uint32(0x7FFFFFFF)  # all of a float but its sign
 _STEPS_PER_DB = 4
 _TOP_STEP = (HIGHEST_DB - LOWEST_DB) * _STEPS_PER_DB
 
 
 def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
     """Works in place. Rows that hold nothing, or a NaN, read as plain noise."""
-    peak = power.max()
-    if not (np.isfinite(peak) and power[:, 0].all()):
+    peak = _peak(power.ravel())
+    if not (math.isfinite(peak) and power[:, 0].all()):
         peaks = power.max(axis=1)
         live = np.isfinite(peaks) & (peaks > 0)
         if not live.all():
@@ -35,8 +36,10 @@ def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
                 power[live] = levels_from_power(power[live], average)
             return power
     # Measured from the peak, so that a noiseless signal does not stand on rounding error.
-    _to_levels(power.ravel(), np.float32(1 / max(float(peak), 1e-38)))
-    return above_noise(power, average)
+    gain, some_rows = np.float32(1 / max(peak, 1e-38)), _some_rows(power)
+    _to_levels(some_rows.ravel(), gain, np.float32(0))
+    _to_levels(flat := power.ravel(), gain, band_floor(column_floors(some_rows, average)))
+    return flat.reshape(power.shape)
 
 
 @functools.cache
@@ -63,31 +66,39 @@ def band_floor(floors: Levels) -> np.float32:
 
 def above_noise(levels: Levels, average: int) -> Levels:
     """Works in place."""
-    some_rows = np.ascontiguousarray(levels[:: max(1, len(levels) // 100)])
-    _lower(flat := levels.ravel(), band_floor(column_floors(some_rows, average)))
-    return flat.reshape(levels.shape)
+    floor = band_floor(column_floors(_some_rows(levels), average))
+    levels -= floor
+    return levels.clip(LOWEST_DB, HIGHEST_DB, out=levels)
+
+
+def _some_rows(frame: Levels) -> Levels:
+    return frame[:: max(1, len(frame) // 100)].copy()
+
+
+@compiled()
+def _peak(values: Power) -> float:
+    """Powers sort as their bits do, which is quicker, and NaN comes last."""
+    bits, most = values.view(np.uint32), np.uint32(0)
+    for index in range(len(bits)):
+        most = max(most, np.uint32(bits[index] & _UNSIGNED))
+    return float(np.uint32(most).view(np.float32))
 
 
 @compiled(nogil=True, fastmath=True)
-def _to_levels(values: Power, gain: np.float32) -> None:
-    """With 1 at the highest level."""
+def _to_levels(values: Power, gain: np.float32, floor: np.float32) -> None:
+    """With 1 at the highest level, before the floor is taken off."""
     for index in range(len(values)):
-        level = to_db(values[index] * gain + np.float32(_FAINTEST))
-        values[index] = level + np.float32(HIGHEST_DB)
-
-
-@compiled(nogil=True, fastmath=True)
-def _lower(levels: Levels, by: np.float32) -> None:
-    for index in range(len(levels)):
-        levels[index] = min(max(levels[index] - by, np.float32(LOWEST_DB)), np.float32(HIGHEST_DB))
+        level = to_db(values[index] * gain + np.float32(_FAINTEST)) + np.float32(HIGHEST_DB)
+        values[index] = min(max(level - floor, np.float32(LOWEST_DB)), np.float32(HIGHEST_DB))
 
 
 @compiled(nogil=True, fastmath=True)
 def _column_quantiles(levels: Levels, share: float) -> Levels:
     """By bisection on all columns at once, which is many times faster than sorting."""
     rows, columns = levels.shape
-    steps = np.empty((rows, columns), np.int16)
-    source, target = levels.ravel(), steps.ravel()
+    # Rows that no step reaches fill it up, so that four can be counted in a pass.
+    steps = np.empty((-(-rows // 4) * 4, columns), np.int16)
+    source, target, steps[rows:] = levels.ravel(), steps.ravel(), 2 * _TOP_STEP
     for index in range(len(source)):
         step = (source[index] - np.float32(LOWEST_DB)) * np.float32(_STEPS_PER_DB)
         target[index] = np.int32(min(max(step, np.float32(0)), np.float32(_TOP_STEP)))
@@ -95,9 +106,11 @@ def _column_quantiles(levels: Levels, share: float) -> Levels:
     below, up_to = np.zeros(columns, np.int16), np.full(columns, rows, np.int16)
     for bit in range(int(math.log2(_TOP_STEP)), -1, -1):
         tried, counts = (found + (1 << bit)).astype(np.int16), np.zeros(columns, np.int16)
-        for row in range(rows):
-            for column in range(columns):
-                counts[column] += steps[row, column] < tried[column]
+        for row in range(0, rows, 4):
+            a, b, c, d = steps[row], steps[row + 1], steps[row + 2], steps[row + 3]
+            for at in range(columns):
+                top = tried[at]
+                counts[at] += (a[at] < top) + (b[at] < top) + (c[at] < top) + (d[at] < top)
         for column in range(columns):
             if counts[column] < wanted:
                 found[column], below[column] = tried[column], counts[column]

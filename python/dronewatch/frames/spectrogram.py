@@ -12,8 +12,10 @@ from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.noise import Levels, levels_from_power
 from dronewatch.frames.samples import Samples, halved
 
-# Samples per FFTW call: input and output together take half of a level-2 cache of 1 MB.
-BATCH_SAMPLES = 1 << 15
+Floats = NDArray[np.float32]
+
+# Samples per FFTW call: input and output together take a quarter of a level-2 cache of 1 MB.
+BATCH_SAMPLES = 1 << 14
 _COMPLEX, _REAL = np.dtype(np.complex64), np.dtype(np.float32)
 
 
@@ -34,16 +36,15 @@ class Spectrogram:
         self._spectra = self._plan.output_array.view(np.float32)
         hann = np.hanning(geometry.fft + 1)[:-1].astype(np.float32)
         self._window = np.repeat(hann, 2)
-        self._power = np.zeros((geometry.rows, geometry.fft), np.float32)
+        self._power = np.empty((geometry.rows, geometry.fft), np.float32)
         self._kept = np.empty(2 * self._length, np.uint16)
-        self._middle = np.zeros((self._length // geometry.fft, 3), np.complex64)
+        self._middle = np.zeros((6, geometry.average, geometry.rows), np.float32)
         self.filled = 0
         self.samples: Samples | None = None  # of the frame that came last
 
     def reset(self) -> None:
         """Drop the unfinished frame."""
-        if self.filled:
-            self._power[:], self.filled = 0, 0
+        self.filled = 0
 
     def gather(self, samples: np.ndarray) -> bool:
         """A short cut for I/Q in small pieces: take them if they finish no frame, or say no."""
@@ -64,7 +65,7 @@ class Spectrogram:
         while len(items):
             items = items[add(items) :]
             if self.filled == self._length:
-                power, self._power, self.filled = self._power, np.zeros_like(self._power), 0
+                power, self._power, self.filled = self._power, np.empty_like(self._power), 0
                 self.samples = None
                 if not is_power:
                     _remove_offset(self._middle, power)
@@ -73,24 +74,22 @@ class Spectrogram:
 
     def _add_samples(self, samples: np.ndarray) -> int:
         """Up to the frame's end. Returns how many that took."""
-        fft, average, frame = self.geometry.fft, self.geometry.average, self._length
-        batch, first = self._batch_length, self.filled
-        end = min(first + len(samples), frame)
-        values = _interleaved(samples[: end - first])
-        while self.filled < end:
-            offset = self.filled % batch
-            count = min(end - self.filled, batch - offset)
-            _take(values[: 2 * count], self._window, self._batch, self._kept, 2 * self.filled)
-            values = values[2 * count :]
-            self.filled += count
-            if offset + count == batch or self.filled == frame:
+        fft, size = self.geometry.fft, self._batch_length
+        first, end = self.filled, min(self.filled + len(samples), self._length)
+        values, at = _interleaved(samples[: end - first]), first
+        while at < end:
+            start = at - at % size
+            stop = min(start + size, self._length)
+            part = values[2 * (at - first) : 2 * (stop - first)]
+            _take(part, self._window, self._batch, self._kept, 2 * at)
+            if stop <= end:
                 self._plan.execute()
-                spectra = self._spectra[: (offset + count) // fft]
-                done = self.filled // fft - len(spectra)
-                _add_power(spectra, self._power, self._middle, done, average)
+                _add_power(self._spectra, self._power, self._middle, start // fft)
+            at = stop
+        self.filled = end
         return end - first
 
-    def _add_vectors(self, vectors: NDArray[np.float32]) -> int:
+    def _add_vectors(self, vectors: Floats) -> int:
         fft, average = self.geometry.fft, self.geometry.average
         if vectors.shape[1] != fft:
             raise DronewatchError(
@@ -116,18 +115,19 @@ def _interleaved(samples: np.ndarray) -> np.ndarray:
 
 
 @compiled(nogil=True)
-def _add_rows(
-    vectors: NDArray[np.float32], power: NDArray[np.float32], first: int, average: int
-) -> None:
+def _add_rows(vectors: Floats, power: Floats, first: int, average: int) -> None:
     for index in range(len(vectors)):
-        power[(first + index) // average] += vectors[index]
+        row, place = divmod(first + index, average)
+        if place == 0:
+            power[row] = 0
+        power[row] += vectors[index]
 
 
 @compiled(nogil=True)
 def _take(
     values: np.ndarray,
-    window: NDArray[np.float32],
-    batch: NDArray[np.float32],
+    window: Floats,
+    batch: Floats,
     kept: NDArray[np.uint16],
     at: int,
 ) -> None:
@@ -145,45 +145,59 @@ def _take(
 
 
 @compiled(nogil=True)
-def _add_power(
-    spectra: NDArray[np.float32],
-    power: NDArray[np.float32],
-    middle: NDArray[np.complex64],
-    first: int,
-    average: int,
-) -> None:
-    """Negative frequencies go first. `middle` gets the three bins that a DC offset reaches."""
-    negative = power.shape[1] // 2
-    for index in range(len(spectra)):
-        spectrum, row = spectra[index], power[(first + index) // average]
-        _add_squares(spectrum[len(spectrum) - 2 * negative :], row[:negative])
-        _add_squares(spectrum, row[negative:])
-        for column in range(3):
-            middle[first + index, column] = complex(
-                spectrum[2 * column - 2], spectrum[2 * column - 1]
-            )
+def _add_power(spectra: Floats, power: Floats, middle: Floats, first: int) -> None:
+    """Negative frequencies go first. `middle` gets I and Q of the three bins that DC reaches."""
+    average, negative = middle.shape[1], power.shape[1] // 2
+    count = min(len(spectra), average * len(power) - first)
+    squares, done = np.empty(spectra.shape[1], np.float32), 0
+    while done < count:
+        row, place = divmod(first + done, average)
+        stop = min(done + average - place, count)
+        _sum_squares(spectra[done:stop], squares)
+        if place == 0:
+            power[row] = 0
+        _add_pairs(squares[len(squares) - 2 * negative :], power[row, :negative])
+        _add_pairs(squares, power[row, negative:])
+        for index in range(done, stop):
+            for part in range(6):
+                middle[part, place + index - done, row] = spectra[index, part - 2]
+        done = stop
 
 
-@compiled(nogil=True)
-def _remove_offset(middle: NDArray[np.complex64], power: NDArray[np.float32]) -> None:
-    """Each of the middle bins loses its mean over the frame. Empty or bad rows are left out."""
-    average = len(middle) // len(power)
-    for column in range(3):
-        bins, powers = middle[:, column], power[:, power.shape[1] // 2 - 1 + column]
-        live = np.flatnonzero((powers > 0) & np.isfinite(powers))
-        total = 0j
-        for row in live:
-            for index in range(row * average, (row + 1) * average):
-                total += bins[index]
-        mean = total / max(len(live) * average, 1)
-        for row in live:
-            powers[row] = 0
-            for index in range(row * average, (row + 1) * average):
-                powers[row] += (bins[index] - mean).real ** 2 + (bins[index] - mean).imag ** 2
+@compiled(fastmath={"contract"})
+def _sum_squares(rows: Floats, totals: Floats) -> None:
+    """Four rows in a pass, because storing the totals takes longer than the sums."""
+    totals[:] = 0
+    spare = len(rows) % 4
+    for row in range(spare):
+        for index in range(len(totals)):
+            totals[index] += rows[row, index] ** 2
+    for row in range(spare, len(rows), 4):
+        a, b, c, d = rows[row], rows[row + 1], rows[row + 2], rows[row + 3]
+        for index in range(len(totals)):
+            totals[index] += a[index] ** 2 + b[index] ** 2 + c[index] ** 2 + d[index] ** 2
 
 
 @compiled(inline="always")
-def _add_squares(pairs: NDArray[np.float32], totals: NDArray[np.float32]) -> None:
+def _add_pairs(pairs: Floats, totals: Floats) -> None:
     for index in range(len(totals)):
-        real, imaginary = pairs[2 * index], pairs[2 * index + 1]
-        totals[index] += real * real + imaginary * imaginary
+        totals[index] += pairs[2 * index] + pairs[2 * index + 1]
+
+
+@compiled(nogil=True, fastmath={"reassoc", "contract"})
+def _remove_offset(middle: Floats, power: Floats) -> None:
+    """Each of the middle bins loses its mean over the frame. Empty or bad rows are left out."""
+    for column in range(3):
+        powers = power[:, power.shape[1] // 2 - 1 + column]
+        is_live, totals = (powers > 0) & (powers < np.inf), np.zeros(len(powers))
+        for part in middle[2 * column : 2 * column + 2]:
+            total = 0.0
+            for values in part:
+                for row in range(len(totals)):
+                    total += values[row] if is_live[row] else 0.0
+            mean = total / max(is_live.sum() * len(part), 1)
+            for values in part:
+                for row in range(len(totals)):
+                    totals[row] += (values[row] - mean) ** 2
+        for row in np.flatnonzero(is_live):
+            powers[row] = totals[row]

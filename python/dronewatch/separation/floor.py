@@ -13,15 +13,19 @@ BUSY = 0.7
 SMOOTHED, SPUR_DB = 9, 1.5
 
 
+@compiled(nogil=True)
 def over_noise(levels: Levels, floors: Levels, cells: Cells) -> Power:
     """Linear power in which noise has a mean of 1."""
-    noise, busy = _smoothed(floors), _busy(cells, *levels.shape)
+    noise, busy = _smoothed(floors), _busy(cells, len(levels), len(floors))
     if busy.any():  # those are taken to have the noise of the others
-        noise[busy] = np.minimum(noise[busy], 0 if busy.all() else np.median(floors[~busy]))
+        others = floors[~busy]
+        usual = np.median(others) if len(others) else 0
+        for column in np.flatnonzero(busy):
+            noise[column] = min(noise[column], usual)
     return _divided(levels, noise)
 
 
-@compiled(nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _divided(levels: Levels, noise: Levels) -> Power:
     power = np.empty_like(levels)
     for row in range(len(levels)):
@@ -33,13 +37,11 @@ def _divided(levels: Levels, noise: Levels) -> Power:
 
 @compiled()
 def _busy(cells: Cells, rows: int, columns: int) -> np.ndarray:
-    busy = np.empty(columns, np.bool_)
-    for first in range(0, columns, CELL):
-        lit = 0
-        for row in range(rows // CELL):
-            lit += cells[row, first // CELL, BURST] > 0
-        busy[first : first + CELL] = lit > BUSY * (rows // CELL)
-    return busy
+    lit = np.zeros(-(-columns // CELL), np.int32)
+    for row in range(rows // CELL):
+        for cell in range(len(lit)):
+            lit[cell] += cells[row, cell, BURST] > 0
+    return (lit > BUSY * (rows // CELL)).repeat(CELL)[:columns]
 
 
 @compiled()
