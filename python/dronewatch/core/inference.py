@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from dronewatch.core.compiled import compiled
 from dronewatch.errors import DronewatchError
 
 # It reports its use to its maker unless this is set while it is imported.
@@ -68,7 +69,16 @@ def provider_named(provider: str) -> str:
 
 
 def _in_range(arrays: Iterable[np.ndarray]) -> bool:
-    return all(-LARGEST < one.min(initial=0) <= one.max(initial=0) < LARGEST for one in arrays)
+    return all(_is_small(np.asarray(one, np.float32).ravel()) for one in arrays)
+
+
+@compiled()
+def _is_small(values: np.ndarray) -> bool:
+    """In one pass. NaN is not."""
+    is_small = True
+    for index in range(len(values)):
+        is_small &= abs(values[index]) < np.float32(LARGEST)
+    return is_small
 
 
 def _short(provider: str) -> str:

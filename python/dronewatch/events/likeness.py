@@ -1,13 +1,12 @@
 """Compare detections by their bursts, which is all that a record says of an unknown link."""
 
-import itertools
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dronewatch.core.records import Boxes, Detection, is_cut
+from dronewatch.core.records import Detection, is_cut
 
 # One link's bursts differ by up to this factor, as fading bares or hides their skirts.
 ALIKE = 1.5
@@ -25,7 +24,7 @@ class Shape(NamedTuple):
     @classmethod
     def of(cls, detection: Detection, columns: int) -> "Shape":
         box = max(detection.boxes, key=lambda box: (box[1] - box[0]) * (box[3] - box[2]))
-        beside = itertools.compress(detection.boxes, _beside(detection.boxes, [box]))
+        beside = (other for other in detection.boxes if _is_beside(other, box))
         _, _, lows, highs = zip(box, *beside, strict=True)
         whole = [*box[:2], min(lows), max(highs)]
         return cls(whole[1] - whole[0], whole[3] - whole[2], is_cut(whole, columns))
@@ -55,7 +54,8 @@ def join_pieces(unknowns: list[Detection]) -> list[Detection]:
     wholes: list[Detection] = []
     for piece in sorted(unknowns, key=lambda one: -len(one.boxes)):
         for place, whole in enumerate(wholes):
-            if _beside(piece.boxes, whole.boxes).mean() > 0.5:
+            pairs = _is_beside(np.array(piece.boxes).T[..., None], np.array(whole.boxes).T)
+            if pairs.any(axis=1).mean() > 0.5:
                 best = max(whole, piece, key=lambda one: one.score)
                 wholes[place] = replace(best, boxes=whole.boxes + piece.boxes)
                 break
@@ -64,10 +64,10 @@ def join_pieces(unknowns: list[Detection]) -> list[Detection]:
     return wholes
 
 
-def _beside(boxes: Boxes, others: Boxes) -> np.ndarray:
-    """Which are on the air with one of the others, and close to it."""
-    (start, stop, low, high), (a, b, c, d) = np.array(boxes).T[..., None], np.array(others).T
-    return ((a < stop) & (start < b) & (c - BESIDE < high) & (low < d + BESIDE)).any(axis=1)
+def _is_beside(box: Any, other: Any) -> Any:
+    """On the air with the other, and close to it. Each edge is a number, or an array of them."""
+    (start, stop, low, high), (a, b, c, d) = box, other
+    return (a < stop) & (start < b) & (c - BESIDE < high) & (low < d + BESIDE)
 
 
 def _within(size: int, other: int) -> bool:

@@ -58,7 +58,7 @@ def with_features(emitters: Emitters, frame: Frame, fft: int) -> Emitters:
     if frame.samples is not None:
         for number, row in enumerate(features):
             boxes = emitters.boxes[emitters.owners == number]
-            row[:] = np.rint(FULL * _features(baseband(frame.samples, frame.levels, boxes, fft)))
+            _measure(baseband(frame.samples, frame.levels, boxes, fft), row)
     return emitters._replace(features=features)
 
 
@@ -69,23 +69,28 @@ def joined(embeddings: Embeddings, features: Features | None) -> Embeddings:
     return np.hstack([embeddings, features * (_SCALES / FULL)], dtype=np.float32)
 
 
-def _features(band: Baseband) -> Curve:
+def _measure(band: Baseband, features: Features) -> None:
     sliced, levelled, roughness = _demodulate(band.signal, band.spans, band.passband)
     if not math.isfinite(roughness):
-        return np.zeros(FEATURES)
+        return
     lags = int(MAX_LAG / band.step) + 2
     keying: Curve = np.zeros(BLOCKS[0] - 1)
-    if steady := _ramp(roughness, STEADY):
-        keying = steady * _keying(
-            _autocorrelation(sliced)[:lags], band.spans, band.step, band.passband
-        )
+    if roughness < STEADY[0]:
+        keying = _keying(_autocorrelation(sliced)[:lags], band.spans, band.step, band.passband)
     repeats = _repeats(_autocorrelation(levelled)[:lags], band.step, band.width)
-    snr_db, found = 10 * math.log10(band.snr), math.sqrt(repeats @ repeats)
-    trust = [
+    _write(keying, roughness, repeats, 10 * math.log10(band.snr), features)
+
+
+@compiled()
+def _write(keying: Curve, roughness: float, repeats: Curve, snr_db: float, out: Features) -> None:
+    steady, found = _ramp(roughness, STEADY), math.sqrt((repeats * repeats).sum())
+    trust = (
         max(_ramp(roughness, CLEAN), _ramp(snr_db, KEYING_SNR_DB)),
         max(found, _ramp(snr_db, REPEATS_SNR_DB)),
-    ]
-    return np.concatenate([keying, [steady], repeats, trust])
+    )
+    values = np.concatenate((steady * keying, np.array([steady]), repeats, np.array(trust)))
+    for index, value in enumerate(values):
+        out[index] = np.rint(FULL * value)
 
 
 def _autocorrelation(signal: Signal) -> Signal:

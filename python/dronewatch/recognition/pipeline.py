@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dronewatch.core.arrays import Embeddings, Numbers
-from dronewatch.core.records import Detection, FrameRecord, Json, Origin
+from dronewatch.core.arrays import Embeddings
+from dronewatch.core.records import Boxes, Detection, FrameRecord, Json, Origin
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.recognition.gates.base import Prediction
 from dronewatch.recognition.iq_features import Features
+from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Freqs, Model
 from dronewatch.separation.base import Emitters
 from dronewatch.separation.collisions import collided_share
@@ -61,29 +62,30 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
     """Name or reject each emitter."""
     freqs = freqs_of(origin, emitters)
     prediction = model.predict(embeddings, freqs)
-    is_partial = may_be_wider(emitters, origin.columns, model.geometry.fft)
-    for index in np.flatnonzero(is_partial):
-        if model.classes[prediction.nearest[index]].kind != "ambient":
+    # Plain lists, because NumPy is slow with so few numbers.
+    links = [model.classes[one] for one in prediction.nearest.tolist()]
+    is_partial = may_be_wider(emitters, origin.columns, model.geometry.fft).tolist()
+    for index, link in enumerate(links):
+        if is_partial[index] and link.kind != "ambient":
             prediction.scores[index] = max(prediction.scores[index], 1)
-    owners = _rejoin_fragments(emitters, prediction, model)[emitters.owners]
+    scores, margins = prediction.scores.tolist(), prediction.margins.tolist()
+    ambiences, snrs = emitters.ambience.tolist(), emitters.snr_db.tolist()
     detections: dict[int, Detection] = {}
-    for index in sorted(set(owners.tolist())):
-        link, accepted = model.classes[prediction.nearest[index]], prediction.accepted[index]
-        strangeness = STRANGE * math.log(max(prediction.scores[index], 1))
-        is_ambient = emitters.ambience[index] - strangeness > model.ambience.unknown
-        if link.kind != "ambient" if accepted else not is_ambient:
-            boxes = sorted(emitters.boxes[owners == index].tolist())
+    for index, boxes in _rejoin_fragments(emitters, links, scores).items():
+        link, score = links[index], scores[index]
+        is_ambient = ambiences[index] - STRANGE * math.log(max(score, 1)) > model.ambience.unknown
+        if link.kind != "ambient" if score < 1 else not is_ambient:
             detections[index] = Detection(
-                label=link.label if accepted else None,
-                score=int(prediction.scores[index] * 1000) / 1000,
-                margin=round(min(max(float(prediction.margins[index]), 1.0), WIDEST_MARGIN), 2),
+                label=link.label if score < 1 else None,
+                score=int(score * 1000) / 1000,
+                margin=round(min(max(margins[index], 1.0), WIDEST_MARGIN), 2),
                 freq_low_hz=origin.column_edge_hz(min(box[2] for box in boxes)),
                 freq_high_hz=origin.column_edge_hz(max(box[3] for box in boxes)),
                 # A ready spectrogram's scale is unknown, and so are its decibels.
-                snr_db=round(float(emitters.snr_db[index]), 1) if origin.rate_hz else None,
-                boxes=boxes,
+                snr_db=round(snrs[index], 1) if origin.rate_hz else None,
+                boxes=sorted(boxes),
                 nearest=None if link.kind == "ambient" else link.label,
-                ambience=round(float(emitters.ambience[index]), 1),
+                ambience=round(ambiences[index], 1),
             )
     found = list(detections.values())
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())
@@ -138,16 +140,21 @@ def _heard(unknown: Detection, detections: list[Detection], origin: Origin, freq
     }
 
 
-def _rejoin_fragments(emitters: Emitters, prediction: Prediction, model: Model) -> Numbers:
-    """An unknown is a piece of a named link if it nearly matches it, or clings to its bursts."""
-    numbers, scores, accepted = prediction.nearest, prediction.scores, prediction.accepted
-    hosts = np.arange(len(numbers))
-    named = [one for one in hosts[accepted] if model.classes[numbers[one]].kind != "ambient"]
-    for index in np.flatnonzero(~accepted):
-        boxes = emitters.boxes[emitters.owners == index]
-        for host in named:
-            near_miss = numbers[host] == numbers[index] and scores[index] < FRAGMENT
-            if near_miss or clings(boxes, emitters.boxes[emitters.owners == host]):
-                hosts[index] = host
-                break
-    return hosts
+def _rejoin_fragments(
+    emitters: Emitters, links: list[LinkClass], scores: list[float]
+) -> dict[int, Boxes]:
+    """The boxes of each emitter that is not a piece of another.
+
+    An unknown is a piece of a named link if it nearly matches it, or clings to its bursts.
+    """
+    own = [emitters.boxes[emitters.owners == index] for index in range(len(links))]
+    named = [one for one, link in enumerate(links) if scores[one] < 1 and link.kind != "ambient"]
+    wholes: dict[int, Boxes] = {}
+    for index, score in enumerate(scores):
+        hosts = (
+            host
+            for host in (() if score < 1 else named)
+            if (links[host] is links[index] and score < FRAGMENT) or clings(own[index], own[host])
+        )
+        wholes.setdefault(next(hosts, index), []).extend(own[index].tolist())
+    return {index: boxes for index, boxes in sorted(wholes.items()) if boxes}
