@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pmt
 from gnuradio import gr
+from gnuradio.dronewatch._buffers import as_array
 from gnuradio.dronewatch._connections import Listener, keep_buffer_sizes, listeners
 from numpy.typing import DTypeLike
 
@@ -37,6 +39,7 @@ class Block(gr.basic_block):
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self.error: Exception | None = None
         self.starts = 0
+        self._types = [np.dtype(one) for one in (*in_sig, *out_sig)]
         self._job: Callable[[], None] | None = None
         self._listeners: dict[str, list[Listener]] = {}
         self._dropped_for: set[str] = set()
@@ -123,9 +126,13 @@ class Block(gr.basic_block):
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
         return [1] * ninputs
 
-    def general_work(self, input_items: list[Any], output_items: list[Any]) -> int:
+    def handle_general_work(
+        self, room: int, counts: list[int], inputs: list[Any], outputs: list[Any]
+    ) -> int:
+        """GNU Radio's own makes a class for each buffer, which takes longer than most steps."""
         try:
-            return WORK_DONE if self.error else self.step(*input_items, *output_items)
+            ports = map(as_array, inputs + outputs, self._types, counts + [room] * len(outputs))
+            return WORK_DONE if self.error else self.step(*ports)
         except Exception as error:
             self.fail(error)
             return WORK_DONE

@@ -28,9 +28,12 @@ class AnalysisSender(Block):
     def handle(self, packet: Packet) -> None:
         raise NotImplementedError
 
+    def must_wait(self) -> bool:
+        """Waiting holds a file back. A radio would lose frames, which matter more than the pool."""
+        return self.is_congested(DETECTIONS) or (not self._live and self.is_congested(UNKNOWN))
+
     def step(self, *ports: np.ndarray) -> int:
-        # Waiting holds a file back. A radio would lose frames, which matter more than the pool.
-        if self.is_congested(DETECTIONS) or (not self._live and self.is_congested(UNKNOWN)):
+        if self.must_wait():
             time.sleep(PAUSE)
         else:
             self._reader.read(ports[0])
@@ -38,7 +41,8 @@ class AnalysisSender(Block):
 
     def send(self, analysis: Analysis) -> None:
         self._live = analysis.record.live
-        self.message_port_pub(DETECTIONS, record_to_pmt(analysis.record.to_dict()))
+        if self.is_heard(DETECTIONS):
+            self.message_port_pub(DETECTIONS, record_to_pmt(analysis.record.to_dict()))
         if self.is_heard(UNKNOWN) and not (self._live and self.is_congested(UNKNOWN)):
             for unknown in analysis.unknowns:
                 self.message_port_pub(UNKNOWN, unknown_to_pdu(unknown))

@@ -55,6 +55,12 @@ def from_pmt(message: Any) -> Any:
         return pmt.to_double(message)
     if pmt.is_integer(message):
         return pmt.to_long(message)
+    if pmt.is_null(message):
+        return None
+    if pmt.is_symbol(message):
+        return pmt.symbol_to_string(message)
+    if pmt.is_bool(message):
+        return pmt.to_bool(message)
     if pmt.is_s32vector(message):
         return pmt.s32vector_elements(message)
     if pmt.is_vector(message):

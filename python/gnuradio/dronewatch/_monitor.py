@@ -1,12 +1,11 @@
 from collections.abc import Callable
 
 from gnuradio import gr
-from gnuradio.dronewatch._analyser import Analyser
+from gnuradio.dronewatch._analyser import Analyser, TicketTracker
 from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._framer import framer, item_type
 from gnuradio.dronewatch._reporter import LastWord
-from gnuradio.dronewatch._tracker import tracker
 
 from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
 from dronewatch.detector import Detector
@@ -55,15 +54,15 @@ class monitor(gr.hier_block2):
         if snapshots and input_type == "power":
             raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")
         store = Snapshots(snapshots, snapshot_mb) if snapshots else None
-        self.tracker = tracker(ignore=ignore, min_snr=min_snr, snapshot_store=store)
+        self.tracker = TicketTracker(ignore=ignore, min_snr=min_snr, snapshot_store=store)
         detector = Detector(model, site=site, provider=provider)
-        self.analyser = Analyser(detector, on_analysis)
+        self.analyser = self.tracker.analyser = Analyser(detector, on_analysis)
         stream = live, input_type, fft_size, settle_time
         self.framer = framer(samp_rate, center_freq, site or model, *stream, snapshot_store=store)
         status = LastWord()
         self.parts: list[Block] = [self.framer, self.analyser, self.tracker, status]
         self.connect(self, self.framer, self.analyser)
-        self.msg_connect(self.analyser, "detections", self.tracker, "detections")
+        self.msg_connect(self.analyser, "tickets", self.tracker, "detections")
         self.msg_connect(self.framer, "status", status, "in")
         senders = {
             "detections": self.analyser,

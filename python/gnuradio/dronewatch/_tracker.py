@@ -39,6 +39,9 @@ class tracker(MessageBlock):
     def receive(self, message: Any) -> None:
         with self.reading(message):
             record = FrameRecord.from_dict(record_from_pmt(message))
+        self.track(record)
+
+    def track(self, record: FrameRecord) -> None:
         # What ended with the last input belongs with that input's last frame.
         self._send(self._tracker.change_input(record))
         if self._snapshots:
