@@ -1,4 +1,4 @@
-# GNURADIO=apt|conda chooses where GNU Radio comes from; VENV, where the environment goes.
+# GNURADIO=apt|conda|none chooses where GNU Radio comes from; VENV, where the environment goes.
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 SETUP := bash scripts/setup.sh "$(abspath $(VENV))" "$(GNURADIO)"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Bring an environment up to date. The Makefile calls this.
 #
-#   setup.sh FOLDER apt|conda|"" sensor|full
+#   setup.sh FOLDER apt|conda|none|"" sensor|full
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
@@ -46,6 +46,18 @@ create_venv_over() {
   "$1" -m venv --system-site-packages "$venv"
 }
 
+# The Python that .python-version names, if it is there.
+create_plain_venv() {
+  local wanted=python$(<.python-version) found
+  if ! found=$("$wanted" -c 'import sys; print(sys.executable)' 2>/dev/null); then
+    say "There is no $wanted, so python3 will have to do."
+    found=$(cd .. && python3 -c 'import sys; print(sys.executable)')
+  fi
+  "$found" -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+  say "Creating $venv with $found, without GNU Radio"
+  "$found" -m venv "$venv"
+}
+
 create() {
   if [[ -d $state ]]; then
     say "Replacing $venv"
@@ -57,6 +69,7 @@ create() {
   trap '[[ ! -d $venv ]] || mkdir -p "$state"' EXIT
   case $gnuradio in
     existing) create_venv_over "$(bash scripts/find-python.sh)" ;;
+    none) create_plain_venv ;;
     conda) conda_forge create gnuradio-{core,grc,qtgui,soapy,uhd,zeromq} pip ;;
     apt)
       # GRC needs GTK, and a terminal for flowgraphs without a window.
@@ -73,6 +86,7 @@ create() {
 # Flowgraphs run from GRC load GNU Radio's own NumPy, so our packages should suit that very one.
 # Before 1.24 it is too old for them, and only its major version is kept.
 numpy_requirement() {
+  [[ $gnuradio != none ]] || { echo numpy; return; }
   "$python" -c '
 import numpy
 major, minor = map(int, numpy.__version__.split(".")[:2])
@@ -80,24 +94,26 @@ print(f"numpy=={major}.{minor}.*" if (major, minor) >= (1, 24) else "numpy<2")'
 }
 
 install_pytorch() {
+  local for_cpu
   # The environment sees the system's packages, and Debian 12's PyTorch is too old.
   if "$python" -c 'import torch; assert torch.__version__ >= "2.9"' 2>/dev/null; then
     return
   elif [[ $gnuradio == conda ]]; then
     conda_forge install 'pytorch-cpu>=2.9' "$(recall numpy)"
+  elif for_cpu=$("$python" -m pip index versions torch 2>/dev/null | grep -oE '[0-9.]+\+cpu'); then
+    for_cpu=$(sort -V <<<"$for_cpu" | tail -n 1)
+    say "Installing PyTorch $for_cpu"
+    pip_install "torch==$for_cpu" "$(recall numpy)"
   else
-    say "Installing PyTorch for the CPU"
-    pip_install torch==2.13.0+cpu "$(recall numpy)" 2>/dev/null && return
-    say "pip knows no CPU-only build, so it takes the usual one: on Linux, several GB with CUDA."
+    say "pip knows no CPU-only PyTorch, so it takes the usual one: on Linux, several GB with CUDA."
     say "To avoid that, press Ctrl-C and see docs/install.md."
-    pip_install torch==2.13.0 "$(recall numpy)"
   fi
 }
 
 case $gnuradio in
-  apt | conda) ;;
+  apt | conda | none) ;;
   "") gnuradio=$(recall gnuradio); gnuradio=${gnuradio:-$(choose_gnuradio)} ;;
-  *) fail "GNURADIO must be apt or conda, not '$gnuradio'." ;;
+  *) fail "GNURADIO must be apt, conda or none, not '$gnuradio'." ;;
 esac
 
 [[ $(recall gnuradio) == "$gnuradio" && -x $python ]] || create

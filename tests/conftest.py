@@ -1,11 +1,13 @@
 import json
 import os
+import re
 import resource
 import secrets
 import shutil
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import hypothesis
@@ -25,6 +27,7 @@ from dronewatch.training.dataset import Clip
 from dronewatch.training.trainers.base import Pretrained, Settings
 
 FUZZ_BYTES = 3 * 2**30
+HAS_GNURADIO = find_spec("gnuradio.gr") is not None
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25)
 settings.load_profile("seeded")
@@ -37,6 +40,26 @@ def pytest_addoption(parser):
         default=0,
         help="Give each test that is named test_fuzz new inputs for so many seconds of CPU.",
     )
+
+
+def imports_gnuradio(path):
+    """Whether a test file does, itself or by its folder's conftest.py."""
+    texts = (one.read_text() for one in (path, path.parent / "conftest.py") if one.is_file())
+    return any(re.search(r"^from gnuradio\b", text, re.MULTILINE) for text in texts)
+
+
+def pytest_ignore_collect(collection_path):
+    if HAS_GNURADIO:
+        return None
+    path = collection_path / "conftest.py" if collection_path.is_dir() else collection_path
+    return (path.suffix == ".py" and imports_gnuradio(path)) or None
+
+
+def pytest_itemcollected(item):
+    if imports_gnuradio(item.path):
+        item.add_marker("gnuradio")
+    if item.get_closest_marker("gnuradio") and not HAS_GNURADIO:
+        item.add_marker(pytest.mark.skip("this Python has no GNU Radio"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -78,6 +78,7 @@ def test_a_class_is_added_from_a_recording(command, recording, tmp_path, frames)
     assert heard(site, frames(3, "elrs_flrc_500hz")) == {"elrs_flrc"}
 
 
+@pytest.mark.gnuradio
 def test_a_drone_that_flew_during_the_background_still_raises_its_event(command, air, tmp_path):
     links = air("generic_ladder_hopper", "elrs_flrc_500hz")
     path = simulator.write_sigmf(links, tmp_path / "air", 1.6)
@@ -89,6 +90,7 @@ def test_a_drone_that_flew_during_the_background_still_raises_its_event(command,
         path.unlink()
 
 
+@pytest.mark.gnuradio
 def test_a_running_watch_takes_up_a_name(command, site, recording):
     line = command.line(
         "watch", "-", "--rate=20e6", "--format=cf32", "--frames=-", "--site", site.folder

@@ -115,6 +115,7 @@ def test_a_faulty_data_set_is_refused(tmp_path):
     assert "is not a model" in complaint()
 
 
+@pytest.mark.gnuradio
 def test_real_devices_are_named_through_the_flowgraph(command, real_data, tmp_path):
     command("train", real_data / "ism433/train", "--out", tmp_path / "model", *ISM_FRAME)
     inputs = real_data / "ism433/test", "--model", tmp_path / "model"
@@ -125,6 +126,7 @@ def test_real_devices_are_named_through_the_flowgraph(command, real_data, tmp_pa
     assert share_right(records) >= 0.9
 
 
+@pytest.mark.gnuradio
 def test_real_devices_that_were_left_out_are_learned(command, real_data, tmp_path):
     train, test = real_data / "ism433/train", real_data / "ism433/test"
     (tmp_path / "known").mkdir()

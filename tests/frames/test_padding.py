@@ -76,6 +76,7 @@ def test_a_pipe_is_padded_too(tmp_path, monkeypatch, count, frames):
 
 
 @pytest.mark.slow
+@pytest.mark.gnuradio
 def test_watch_gives_the_record_that_read_does(tmp_path, command, air):
     air("elrs_2g4_500hz").read(700_000)[0].tofile(path := tmp_path / "clip.cf32")
     records = [one.to_dict() for one in Detector(rate=20e6, freq=2.44e9).read(path)]

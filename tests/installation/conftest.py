@@ -9,7 +9,6 @@ import venv
 from pathlib import Path
 
 import pytest
-from gnuradio import gr
 
 from dronewatch.installation.bridge import package_folders
 
@@ -19,11 +18,11 @@ NOT_LENT = re.compile(r"torch|onnx(?!runtime)|(gr_)?dronewatch")
 class User:
     """Runs commands in a home folder of their own, with GNU Radio on the PATH and no more."""
 
-    def __init__(self, home):
+    def __init__(self, home, programs):
         self.home = home
         self.environment = {
             "HOME": str(home),
-            "PATH": os.pathsep.join([f"{gr.prefix()}/bin", *os.get_exec_path()]),
+            "PATH": os.pathsep.join([str(programs), *os.get_exec_path()]),
             "LANG": "C.UTF-8",
             "ORT_DISABLE_TELEMETRY": "1",
             # Some processors need these for correct arithmetic.
@@ -43,9 +42,14 @@ class User:
 
 
 @pytest.fixture
-def user(tmp_path):
+def gnuradio_bin():
+    return Path(pytest.importorskip("gnuradio.gr").prefix(), "bin")
+
+
+@pytest.fixture
+def user(tmp_path, gnuradio_bin):
     (tmp_path / "home").mkdir()
-    return User(tmp_path / "home")
+    return User(tmp_path / "home", gnuradio_bin)
 
 
 @pytest.fixture
@@ -60,9 +64,9 @@ def dronewatch():
 
 
 @pytest.fixture
-def grc_python():
+def grc_python(gnuradio_bin):
     """The Python that the system's own GRC runs flowgraphs with."""
-    return Path(gr.prefix(), "bin", "python3")
+    return gnuradio_bin / "python3"
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from dronewatch.core import paths, pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.installation import checks
 
+pytestmark = pytest.mark.gnuradio
+
 # What GNU Radio built for NumPy 1 prints under NumPy 2, in short.
 NUMPY_MISMATCH = """
 import sys

@@ -11,7 +11,7 @@ from dronewatch.installation import launch
 from dronewatch.installation.companion import Companion
 from dronewatch.installation.interpreter import Interpreter
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.gnuradio]
 
 SIMULATED = paths.EXAMPLES / "simulated.grc"
 

@@ -5,7 +5,7 @@ import pytest
 
 from dronewatch.core import paths
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.gnuradio]
 
 OFFLINE = "--no-deps", "--no-build-isolation", "--no-index"
 

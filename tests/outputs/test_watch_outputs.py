@@ -14,6 +14,8 @@ from dronewatch.cli.watch import watch
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.base import Output
 
+pytestmark = pytest.mark.gnuradio
+
 
 def test_watch_feeds_every_output(command, short_recording, broker, certificates, udp, tmp_path):
     events = command(

@@ -1,14 +1,12 @@
 """Files that GNU Radio itself writes, in segments of 300 samples."""
 
 import numpy as np
+import pmt
 import pytest
+from gnuradio import blocks, gr
 from numpy.testing import assert_array_equal
 
 from dronewatch.recordings import Capture, Hints, find_recordings, open_recording
-
-gr = pytest.importorskip("gnuradio.gr")
-blocks = pytest.importorskip("gnuradio.blocks")
-pmt = pytest.importorskip("pmt")
 
 RATE = 50e6
 EPOCH = 1_700_000_000

@@ -48,6 +48,7 @@ def test_killed_learners_lose_nothing_that_they_confirmed(busy, tmp_path):
     assert len(list((tmp_path / "site" / "models").iterdir())) <= 23
 
 
+@pytest.mark.gnuradio
 def test_a_killed_monitor_leaves_a_site_that_goes_on(command, recording, tmp_path):
     rng = np.random.default_rng(0)
     for _ in range(KILLS // 2):

@@ -49,7 +49,7 @@ class Database:
         self._path, self._turn = path, threading.RLock()
         with self.explained():
             self._connection = sqlite3.connect(
-                path, PATIENCE, isolation_level=None, check_same_thread=False
+                path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
             )
         if self._pending_migrations():
             # All or nothing. Another process may have come first, so it looks again inside.
