@@ -13,7 +13,7 @@ import sigmf
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.site import Site
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.gnuradio]
 
 FRAME = 1 << 20
 
@@ -62,6 +62,16 @@ def test_a_piped_radio_has_dates_and_its_stall_is_told(command, recording):
     assert event["live"] and event["time"] == pytest.approx(time.time(), abs=300)
     assert (stalled["source"], stalled["live"]) == ("-", True)
     assert (last[event["id"]], last[None], process.returncode) == ("gone", "stopped", 0)
+
+
+@pytest.mark.parametrize(("options", "live"), [([], True), (["--no-live"], False)])
+def test_a_radios_program_makes_a_pipe_live(command, recording, tmp_path, options, live):
+    (program := tmp_path / "hackrf_transfer").symlink_to(shutil.which("cat"))
+    options = *options, "--rate=20e6", "--format=cf32", "--duration=0.11", "--frames=-"
+    line = [program, recording.with_suffix(".sigmf-data")]
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as radio:
+        record, *_ = command("watch", "-", *options, stdin=radio.stdout)
+    assert (record["live"], record["time"] > 1e9) == (live, live)
 
 
 def test_a_site_has_learned_when_watch_returns(command, recording, tmp_path):

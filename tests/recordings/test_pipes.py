@@ -1,4 +1,6 @@
 import os
+import shlex
+import subprocess
 import sys
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -62,6 +64,31 @@ def test_standard_input_redirected_from_a_long_file(tmp_path, signal, read):
     samples.tofile(tmp_path / "air")
     with (tmp_path / "air").open() as stdin, patch.object(sys, "stdin", stdin):
         assert_array_equal(read(open_recording("-", Hints(rate=1e6, format="cf32"))), samples)
+
+
+@pytest.mark.parametrize(
+    ("line", "receiver"),
+    [
+        ("./hackrf_transfer | {}", "hackrf_transfer"),
+        ("./rx_samples_to_file | cat | tee /dev/null | {}", "rx_samples_to_file"),
+        ("./rtl_sdr > named & {} named", "rtl_sdr"),
+        ("./zstd | {}", None),
+        ("./rtl_sdr > named & ./zstd | {} 3< named", None),
+        ("{} < rtl_sdr", None),
+    ],
+)
+def test_a_radios_program_is_found_behind_a_pipe(tmp_path, line, receiver):
+    for name in "hackrf_transfer", "rx_samples_to_file", "rtl_sdr", "zstd":
+        (tmp_path / name).write_text("#!/bin/sh\nwhile echo; do sleep 0.05; done\n")
+        (tmp_path / name).chmod(0o755)
+    os.mkfifo(tmp_path / "named")
+    (tmp_path / "reader.py").write_text(
+        "import sys; from dronewatch.recordings.pipe_writers import receiver_behind\n"
+        "source = [*sys.argv, '-'][1]; pipe = open(0 if source == '-' else source)\n"
+        "pipe.readline(); print(receiver_behind(source))"
+    )
+    line = line.format(f"{shlex.quote(sys.executable)} reader.py")
+    assert subprocess.check_output(line, shell=True, cwd=tmp_path, text=True) == f"{receiver}\n"
 
 
 def test_standard_input_needs_its_options():

@@ -47,9 +47,13 @@ def watch(
     format: options.Format = None,
     channel: options.Channel = None,
     live: Annotated[
-        bool,
-        Option("--live", help="The pipe carries a radio.", rich_help_panel=options.RADIO),
-    ] = False,
+        bool | None,
+        Option(
+            help="Whether the pipe carries a radio.",
+            show_default="if a radio's program writes it",
+            rich_help_panel=options.RADIO,
+        ),
+    ] = None,
     gain: options.Gain = GAIN,
     antenna: options.Antenna = None,
     lo_offset: options.LoOffset = 0,
@@ -124,7 +128,7 @@ def watch(
         raise DronewatchError("A recording cannot be retuned. Drop --scan, or name a radio.")
     else:
         recordings = [open_checked(source, geometry, hints) for source in expand_folders(inputs)]
-        _check_live(recordings, live)
+        live = _is_live(recordings, live)
         if annotations is not None:
             sinks.append(("detections", blocks.sigmf_sink(annotations, recordings)))
         monitor = blocks.monitor(recordings[0].rate, freq or 0, live=live, **settings)
@@ -154,12 +158,19 @@ def _is_stdout(path: Path) -> bool:
     return str(path) == "-" or (path.exists() and os.path.samestat(path.stat(), os.fstat(1)))
 
 
-def _check_live(recordings: list["Recording"], live: bool) -> None:
+def _is_live(recordings: list["Recording"], said: bool | None) -> bool:
+    from dronewatch.recordings.pipe_writers import receiver_behind
+
     is_pipe = len(recordings) == 1 and recordings[0].captures[0].sample_count is None
-    if live and not is_pipe:
+    if said and not is_pipe:
         raise DronewatchError("--live is for one pipe from a radio. Leave it out for recordings.")
-    if is_pipe and not live:
+    if said is not None or not is_pipe:
+        return bool(said)
+    if receiver := receiver_behind(recordings[0].source):
+        log.info("The pipe is read as a radio, because %s writes it.", receiver)
+    else:
         log.info("The pipe is read as a recording, with times from 0. For a radio, add --live.")
+    return receiver is not None
 
 
 def _check_frames_file(path: Path, site: Path | None) -> None:
