@@ -48,7 +48,7 @@ templates:
 documentation: |-
   Plays a recording once, as fast as the flowgraph takes it: SigMF, I/Q WAV, a File Meta Sink's file, SDRangel's .sdriq, complex .npy, or headerless samples.
 
-  Output: complex samples at full scale 1, with rx_time, rx_rate and rx_freq tags at the start of each capture.
+  Output: complex samples at full scale 1, with rx_time, rx_rate and rx_freq tags at the start of each capture. A clip that is shorter than a frame is padded with noise, if it feeds a framer or a monitor.
 
   File: the recording. For SigMF, either of its two files.
 

@@ -48,6 +48,18 @@ def test_chunk_sizes_change_no_answer(graph, short, expected, largest_chunk):
     assert len(records) == 2
 
 
+@pytest.mark.parametrize("rate", [20e6, 5e6])
+def test_a_clip_is_padded_for_a_framer_and_for_no_other_block(graph, air, tmp_path, rate):
+    air("elrs_2g4_500hz", rate=rate).read(150_000)[0].tofile(path := tmp_path / "clip.cf32")
+    monitor, sink = dronewatch.monitor(), blocks.vector_sink_c()
+    running = graph(dronewatch.recording_source(str(path), rate), blocks.copy(8), monitor)
+    records = running.collect(monitor, "detections")
+    running.run()
+    assert [records[0]] == records == [one.to_dict() for one in Detector(rate=rate).read(path)]
+    graph(dronewatch.recording_source(str(path), rate), sink).run()
+    assert len(sink.data()) == 150_000
+
+
 def test_the_parts_give_what_the_monitor_gives(graph, short, expected):
     parts = dronewatch.framer(), dronewatch.separator(), dronewatch.encoder(), dronewatch.gate()
     running = graph(dronewatch.recording_source(short, 20e6), *parts)

@@ -74,11 +74,15 @@ def first_seconds(frames: Iterable[Frame], seconds: float | None) -> Iterator[Fr
 def open_checked(source: str, geometry: Geometry, hints: Hints) -> Recording:
     """A recording that gives a frame at least, unless it is an empty pipe."""
     recording = open_recording(source, hints)
-    geometry = geometry.at(recording.rate, source)
+    return padded_if_short(recording, geometry.at(recording.rate, source))
+
+
+def padded_if_short(recording: Recording, geometry: Geometry) -> Recording:
     if (longest := _longest(recording)) >= geometry.samples:
         return recording
     if longest:
-        log.info(f"%s is padded with noise: {_TOO_SHORT}", source, geometry.samples, longest)
+        name = recording.source
+        log.info(f"%s is padded with noise: {_TOO_SHORT}", name, geometry.samples, longest)
     return Padded(**vars(recording), geometry=geometry)
 
 

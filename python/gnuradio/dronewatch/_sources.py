@@ -1,18 +1,23 @@
 """Sources that play recordings and simulated air, with the tags that a radio would send."""
 
 import math
+import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 import numpy as np
 import pmt
 from gnuradio.dronewatch._base import WORK_DONE, Block
+from gnuradio.dronewatch._framer import framer
+from gnuradio.dronewatch._upstream import fed_by
 from numpy.typing import NDArray
 
 from dronewatch import simulator
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.framer import Run
-from dronewatch.frames.padding import played
+from dronewatch.frames.padding import Padded, played
+from dronewatch.frames.reading import padded_if_short
 from dronewatch.recordings import Hints, Recording, open_recording
 from dronewatch.recordings.recording import CHUNK_SAMPLES
 
@@ -96,7 +101,8 @@ class recording_source(Source):
         if not all(listed):
             raise DronewatchError("The recording source has no file. Name a recording to play.")
         opened = [open_recording(one, hints) if isinstance(one, str) else one for one in listed]
-        super().__init__(_play(opened), duration)
+        # It holds no reference to the block, which could then be freed only by a collection.
+        super().__init__(_play(opened, weakref.ref(self)), duration)
 
 
 class simulator_source(Source):
@@ -119,8 +125,14 @@ class simulator_source(Source):
         super().__init__(_simulate(air), duration)
 
 
-def _play(recordings: list[Recording]) -> Pieces:
+def _play(recordings: list[Recording], source: "weakref.ref[recording_source]") -> Pieces:
+    """It starts with the flowgraph, and pads a clip to the frame of the framer that it feeds."""
+    framers = [one for one in fed_by(source()) if isinstance(one, framer)]
     for recording in recordings:
+        if framers and not isinstance(recording, Padded):
+            geometry = framers[0]._framer.geometry
+            with suppress(DronewatchError):  # a rate that will not do is the framer's to refuse
+                recording = padded_if_short(recording, geometry.at(recording.rate))
         for capture in recording.captures:
             yield Run.of(recording, capture)
             yield from played(recording, capture)

@@ -34,7 +34,7 @@ class Upstream:
     """The blocks through which tags reach this one."""
 
     def __init__(self, block: Any = None) -> None:
-        chain = [] if block is None else list(_chain(block))
+        chain = [] if block is None else list(filter(_passes_tags, _chain(block)))
         self._resamplers = [one for one in chain if _keeps_type(one)]
         self._translators = [one for one in chain if "freq_xlating" in one.name()]
         self.hides_centre = any(MIXERS.search(one.name()) for one in chain)
@@ -48,21 +48,28 @@ class Upstream:
         )
 
 
+def fed_by(source: Any) -> list[Any]:
+    """The blocks that this one's tags reach."""
+    return [block for block in list(_feeders) if source in _chain(block)]
+
+
 def _chain(block: Any) -> Iterator[Any]:
+    """Back to the block that writes the tags."""
     key = 0, False
     while (feeder := _feeders.get(block, {}).get(key)) and (block := feeder.block()):
         if isinstance(block, gr.hier_block2):
             key = feeder.port, not feeder.is_parent
-        elif hasattr(block, "relative_rate") and not _writes_own_tags(block):
-            yield block
-            key = 0, False
-        else:
+            continue
+        yield block
+        if not _passes_tags(block):
             return
+        key = 0, False
 
 
-def _writes_own_tags(block: Any) -> bool:
+def _passes_tags(block: Any) -> bool:
     """Stock blocks that have this policy copy the tags by hand."""
-    return isinstance(block, gateway_block) and block.tag_propagation_policy() == gr.TPP_DONT
+    writes_own = isinstance(block, gateway_block) and block.tag_propagation_policy() == gr.TPP_DONT
+    return hasattr(block, "relative_rate") and not writes_own
 
 
 def _keeps_type(block: Any) -> bool:
