@@ -1,5 +1,7 @@
 """The check of values against the stated type."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -82,6 +84,15 @@ def test_a_wrong_type_is_refused_with_the_right_one(tmp_path, refusal, true, sta
 def test_overdriven_bursts_do_not_hide_a_wrong_sign():
     data = stored(received(level=3, kind="tone"), FORMATS["cs8"])
     assert likelier_type(data, FORMATS["cu8"]) == FORMATS["cs8"]
+
+
+@pytest.mark.parametrize(("true", "stated"), list(permutations(["cs16", "cs8", "cu8"], 2)))
+def test_a_cheap_receivers_clipped_bursts_do_not_hide_its_type(true, stated):
+    """Eight bits, in any width, with noise of a few steps between bursts that overdrive it."""
+    samples = received(kind="tone", level=1.3, duty=0.7, noise=0.02)
+    data = stored(samples, FORMATS[true], bits=8, shifted=True)
+    assert likelier_type(data, FORMATS[stated]) == FORMATS[true]
+    assert likelier_type(data, FORMATS[true]) is None
 
 
 def test_values_decide_between_a_file_and_the_option(tmp_path, write_sigmf, read, refusal, caplog):

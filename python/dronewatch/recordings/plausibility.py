@@ -11,6 +11,7 @@ Bytes = NDArray[np.uint8]
 
 PROBE_BYTES = 2**15
 FEWEST = 200  # values that a test needs
+PAUSE = 32  # values in a row
 
 _FLOATS = [np.dtype(code) for code in ("<f4", ">f4", "<f8", ">f8")]
 # By width: the first byte, less its sign, of floats from about 1e-14 to 1e10.
@@ -29,6 +30,9 @@ def likelier_type(probe: bytes, stated: np.dtype) -> np.dtype | None:
         return halves if stated != halves and _are_floats(data, halves) else None
     if floats := next((one for one in _FLOATS if _are_floats(data, one)), None):
         return floats
+    is_padded = not data[::2].any() and len(np.unique(data)) > 12  # eight bits atop each word
+    if is_padded and (stated.itemsize == 1 or stated.kind == "f"):
+        return _integers("<", 2, data[1::2])
     if stated.itemsize <= 2 or stated.kind == "f":
         for order, lanes in ("<", data.reshape(-1, 2)), (">", data.reshape(-1, 2)[:, ::-1]):
             is_stated = stated.str[0] == order and stated.itemsize == 2
@@ -39,7 +43,9 @@ def likelier_type(probe: bytes, stated: np.dtype) -> np.dtype | None:
     if stated.kind == "f":
         width = 1 if abs(_direction(data[::2])) > 0.8 * abs(_direction(data[1::2])) else 2
         return _integers("<", width, data[1::2])
-    if not any(_wraps(data.view(stated)[one::2]) for one in (0, 1)):
+    # Strong bursts can hide what their pauses show.
+    views = data.view(stated), _pauses(data.view(stated))
+    if not any(len(its) >= 2 * FEWEST and _wraps(its[one::2]) for its in views for one in (0, 1)):
         return None
     if stated == "<i2" and _direction(data[::2]).real < -0.3:  # the low bytes are at mid-scale too
         return np.dtype("u1")
@@ -92,15 +98,25 @@ def _are_words(low: Bytes, high: Bytes) -> bool:
 
 
 def _are_twins(one: Bytes, other: Bytes) -> bool:
-    """Alike in spread and centre yet independent, as I and Q are and a word's bytes are not."""
+    """Spread alike and unevenly, yet no copies, as I and Q are and a word's bytes are not."""
     differ = one != other
     one, other = one[differ], other[differ]
-    if len(one) < FEWEST or min(abs(_direction(one)), abs(_direction(other))) < 0.5:
+    if len(one) < FEWEST:
         return False
-    first, second = _entropy(one), _entropy(other)
-    shared = first + second - _entropy(one.astype(np.uint16) << 8 | other)
-    apart = abs(np.angle(_direction(one) / _direction(other)))
-    return first > 2 and abs(first - second) < 0.4 and shared < 0.4 * first and bool(apart < 0.4)
+    least, most = sorted(map(_entropy, (one, other)))
+    both = _entropy(one.astype(np.uint16) << 8 | other)
+    # In sixteenths of the range, with zero and mid-scale each inside one.
+    first, second = (np.bincount(its + 8 >> 4, minlength=16) / len(one) for its in (one, other))
+    uneven, unlike = np.abs(first - 1 / 16).sum(), np.abs(first - second).sum()
+    return least > 2 and most - least < 0.4 and both > most + 0.5 and uneven > max(0.3, 2 * unlike)
+
+
+def _pauses(values: NDArray[np.integer]) -> NDArray[np.integer]:
+    """The stretches that keep to the ends of the range, as noise does if its sign is wrong."""
+    full = 2 ** (8 * values.itemsize - 1)
+    blocks = values[: len(values) // PAUSE * PAUSE].reshape(-1, PAUSE)
+    sizes = np.abs(blocks.astype(np.int64) - (values.dtype.kind == "u") * full)
+    return blocks[sizes.min(axis=1) > 7 / 8 * full].ravel()
 
 
 def _wraps(values: NDArray[np.integer]) -> bool:
@@ -131,7 +147,11 @@ def _from_the_ends(offsets: NDArray[np.int64], step: int) -> NDArray[np.float64]
 
 
 def _integers(order: str, width: int, high: Bytes) -> np.dtype:
-    return np.dtype(f"{order}{'i' if _direction(high).real > 0 else 'u'}{width}")
+    """The rails of one sign are the middle of the other, so the other values decide if they can."""
+    inside = high[~np.isin(high, [0, 0x7F, 0x80, 0xFF])]
+    lean = _direction(inside).real if len(inside) >= FEWEST else 0
+    is_signed = (lean if abs(lean) > 0.2 else _direction(high).real) > 0
+    return np.dtype(f"{order}{'i' if is_signed else 'u'}{width}")
 
 
 def _direction(values: Bytes, harmonic: int = 1) -> complex:
