@@ -1,7 +1,8 @@
 """How soon each fault is named, and that healthy air raises none: python benchmarks/health.py [N]
 
-Each of N places (24) has a receiver of its own, with 0.3 s of ambient air and 0.3 s in which
-drones and heavy traffic join it. Those frames are played again and again, in random order.
+Each of N places (24) has a receiver of its own, with 0.5 s of ambient air and 0.3 s in which
+drones and heavy traffic join it. Those frames are played again and again, in random order. A fault
+comes on frames that have not been played before it, and each gain step moves on to other frames.
 """
 
 import logging
@@ -23,7 +24,8 @@ from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import Geometry
 from dronewatch.simulator import HARSH, Air, Transmitter, clutter
 
-FREQ, FRAMES, LENGTH = 2.44e9, 6, Geometry().samples / 20e6
+FREQ, LENGTH = 2.44e9, Geometry().samples / 20e6
+PART, NORMAL_PARTS, BUSY_PARTS = 3, 3, 2  # frames, and so many of those
 HEALTHY_SECONDS, LONGEST_WAIT = 50, 5
 HEAVY = "wifi_video", "wifi_n_40mhz", "wifi_b", "bluetooth_data", "microwave_oven_50hz"
 DRONES = {
@@ -38,7 +40,8 @@ class Place:
         self.rate = 5e6 if number % 3 == 2 else 20e6
         self.geometry = Geometry(fft=round(256 * self.rate / 20e6), rate=self.rate)
         joining = *rng.choice(HEAVY, 2, replace=False), rng.choice(DRONES[self.rate])
-        links = [Transmitter(str(one), rng.uniform(10, 30), FRAMES * LENGTH) for one in joining]
+        start = NORMAL_PARTS * PART * LENGTH
+        links = [Transmitter(str(one), rng.uniform(10, 30), start) for one in joining]
         # A harsh receiver's noise is kept low enough for these links not to clip it.
         harsh = replace(HARSH, noise_dbfs=(-53, -47))
         air = Air(
@@ -48,13 +51,17 @@ class Place:
             seed=number,
             impairments=(True, harsh, True, False)[number % 4],
         )
-        self.normal, self.busy = (air.read(FRAMES * self.geometry.samples)[0] for _ in range(2))
+        self.normal, self.busy = (
+            air.read(parts * PART * self.geometry.samples)[0].reshape(parts, -1)
+            for parts in (NORMAL_PARTS, BUSY_PARTS)
+        )
 
     def frames(self, samples: np.ndarray) -> list[Frame]:
-        return list(Framer(self.geometry, Run(None, 0, 0.0, self.rate, FREQ)).feed(samples))
+        framer = Framer(self.geometry, Run(None, 0, 0.0, self.rate, FREQ))
+        return list(framer.feed(samples.ravel()))
 
     def faults(self) -> Iterator[tuple[str, np.ndarray]]:
-        air = self.normal[: 3 * self.geometry.samples]
+        air = self.normal[-1]
         noise = rng.standard_normal(2 * len(air), np.float32).view(np.complex64) / math.sqrt(2)
         floor = math.sqrt(np.quantile(air[: 1 << 18].reshape(-1, 512).var(axis=1), 0.05))
         yield "zeros", np.zeros_like(air)
@@ -82,8 +89,9 @@ def states(frames: Iterable[Frame]) -> Iterator[str]:
 
 def healthy(place: Place, reach_db: float) -> Iterator[Frame]:
     """Every 5 s the gain steps, to a level within so many dB, and the air may change."""
-    for _ in range(HEALTHY_SECONDS // 5):
-        air = (place.normal, place.busy)[rng.integers(2)][: 3 * place.geometry.samples]
+    for step in range(HEALTHY_SECONDS // 5):
+        parts = (place.normal, place.busy)[rng.integers(2)]
+        air = parts[step % len(parts)]
         yield from playing(place.frames(air * 10 ** (rng.uniform(-1, 1) * reach_db / 20)), 5)
 
 
@@ -118,7 +126,7 @@ def main(count: int) -> None:
         }.items():
             raised[name].update({*states(frames)} - {LISTENING})
         for name, samples in place.faults():
-            before = list(playing(normal, 3))
+            before = list(playing(normal[:-PART], 3))
             seen = states(chain(before, playing(place.frames(samples), LONGEST_WAIT)))
             delays[name].append(delay(islice(seen, len(before), None)))
     for share in 0, 0.25, 0.9, 0.95, 2:

@@ -30,6 +30,7 @@ def narrowed(samples):
 
 
 AIR = noise(0)
+WIDE = np.convolve(noise(3, 15), np.hanning(16), "same") * (ROWS % 8 == 5)
 
 
 def frame(samples, freq=2.44e9, source="air"):
@@ -93,6 +94,9 @@ def test_power_vectors_of_zeros_are_no_signal():
         (AIR + LINK, noise(1, 20)),
         (AIR + 30 * LINK, noise(1, 20)),  # the link is still heard, but fainter ones are not
         (AIR + LINK + 0.2, noise(1, 10)),
+        (AIR + 0.2, noise(1, 10)),
+        (AIR + LINK, noise(1, 10)),  # with no offset to go by
+        (AIR + 30 * LINK, noise(1, 8)),
         (AIR + LINK, 15 * np.exp(1j * np.pi * (STEPS % 50) ** 2 / 50)),  # a fast sweep
         (narrowed(AIR), narrowed(noise(1, 20)) - noise(2, -25)),
         (narrowed(AIR), noise(1, 20)),
@@ -116,6 +120,19 @@ def test_a_jammer_that_pauses_or_creeps_up_is_still_one():
 def test_no_gain_step_is_a_jammer_while_anything_rises_with_the_floor(air, steps):
     ((fault, _),) = story((air, 1), *((air * 10 ** (db / 20), time) for db, time in steps))
     assert fault is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (AIR + LINK + WIDE, 10 * (AIR + LINK)),  # a stronger link ends at that moment
+        (AIR + LINK, 10 * (AIR + LINK + WIDE)),
+        (AIR + WIDE + 1, 10 * (AIR + 1)),
+        (AIR + LINK + 1, 10 * (AIR + LINK) + 1),  # an offset that comes after the amplifier
+    ],
+)
+def test_one_witness_that_rises_with_the_floor_shows_gain(before, after):
+    assert story((before, 1), (after, 3)) == [(None, 40)]
 
 
 def test_a_jammer_is_found_after_a_gain_step_too():

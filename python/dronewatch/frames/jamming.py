@@ -1,82 +1,70 @@
 """Notice a noise floor that jumps, and tell a jammer from more gain.
 
-Traffic leaves pauses, so the floor is read in a frame's quietest moments. More gain lifts all that
-stood above the floor along with it, and a jammer buries it.
+Traffic leaves pauses, so the floor is read in a frame's quietest moments. What stands above it
+bears witness: more gain leaves its height as it was, and a jammer lowers that by the floor's rise.
 """
 
+import functools
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from dronewatch.core.compiled import compiled
 from dronewatch.frames.decibels import to_power
-from dronewatch.frames.noise import Levels
+from dronewatch.frames.noise import Levels, column_floors, spread_db
 from dronewatch.frames.samples import Samples, unpack
+
+Decibels = NDArray[np.floating]
 
 # A jump lifts all of the view's bands but these, or all that a narrow filter passes.
 BANDS, SPARED = 8, 2
 STOPPED_DB = 10.0  # under the middle
-QUIET_ROWS = 4
-# In dB. A rise is a jammer's from the first if the offset sinks, and from the second even if not.
+QUIET_ROWS, FLOOR_ROWS = 4, 64
+# In dB. A rise is judged from the first. From the second, it is a jammer's if no witness tells.
 RISE, JUMP = 7.0, 14.0
 HYSTERESIS = 2.0
 UNEVEN = 12.0  # a band that stands out this much holds a transmitter, and the rest its skirts
-NOISE_PEAK, TELLING = 8.0, 6.0  # a peak tells something if a jammer would lower it this much
-# The least DC offset that can be measured, against the noise, and what more gain leaves of it.
-LEAST_OFFSET, KEPT = 0.04, 0.65
+# A witness's height wavers by so many dB, and falls with these odds because its link ends.
+WAVER, ENDS = 1.5, 0.3
+# The logarithms of the odds that decide. A jammer that is taken for gain is never looked at again.
+FOR_GAIN, FOR_JAMMER = -1.0, 0.5
 PATIENCE, FEWEST_FRAMES = 1.0, 2  # seconds of a risen floor, before it is judged
 # In frames: the usual floor is the median of so many, and is worked out again after so many.
-REMEMBERED, LATELY, REFRESH = 1024, 32, 64
+REMEMBERED, REFRESH = 1024, 64
 
 
 class Reading(NamedTuple):
-    floors: NDArray[np.float32]  # of each band, in dB on the samples' own scale
-    peak: float  # in dB above the floor
-    offset: complex  # the DC offset over the noise's amplitude
-
-    @classmethod
-    def median(cls, readings: Sequence["Reading"]) -> "Reading":
-        floors, peaks, offsets = map(np.array, zip(*readings, strict=True))
-        peak, real, imaginary = np.median([peaks, offsets.real, offsets.imag], axis=1)
-        return cls(np.median(floors, axis=0), peak, complex(real, imaginary))
-
-    def rise_from(self, before: "Reading") -> float:
-        rises, middle = self.floors - before.floors, before.floors[BANDS // 2 - 1 : BANDS // 2 + 1]
-        passed = rises[before.floors > middle.min() - STOPPED_DB]
-        return float(max(np.sort(rises)[SPARED], passed.min()))
-
-    def is_even(self, before: "Reading") -> bool:
-        """Whether the floor is flat, or has kept its shape."""
-        bump = self.floors.max() - np.sort(self.floors)[SPARED]
-        return min(bump, (self.floors - before.floors).max() - self.rise_from(before)) < UNEVEN
-
-    def keeps_offset(self, before: "Reading") -> bool | None:
-        """None if there was none to keep."""
-        if abs(before.offset) < LEAST_OFFSET:
-            return None
-        return KEPT < (self.offset / before.offset).real < 1 / KEPT
-
-    def is_amplified(self, before: "Reading") -> bool:
-        """Whether the floor has risen, and the bursts or the offset with it."""
-        rise = self.rise_from(before)
-        sinking = min(rise, before.peak - NOISE_PEAK)
-        keeps_peak = sinking >= TELLING and abs(self.peak - before.peak) < sinking / 2
-        return rise >= RISE - HYSTERESIS and bool(keeps_peak or self.keeps_offset(before))
+    floors: Decibels  # of each band, on the samples' own scale
+    # Of each band's strongest burst, and last of the DC offset, above what noise alone reaches.
+    heights: Decibels
 
 
 def measure(levels: Levels, samples: Samples) -> Reading | None:
     """Levels count from the frame's own noise. Its quietest rows' samples give them a scale."""
-    bands = _band_means(levels)
+    bands, average = _band_means(levels), max(1, len(samples) // levels.size)
     quiet = bands.sum(axis=0).argpartition(QUIET_ROWS)[:QUIET_ROWS]
     offset, power, relative = _moments(levels, samples, quiet)
     if not 0 < power < math.inf:
         return None
-    floors = bands.min(axis=1) + 10 * math.log10(power / relative)
-    return Reading(floors, float(levels.max()), offset / math.sqrt(power))
+    # Against each column's own floor, so that a filter's slope does not pass for a burst.
+    some_rows = np.ascontiguousarray(levels[:: max(1, len(levels) // FLOOR_ROWS)])
+    peaks = levels.max(axis=0) - column_floors(some_rows, average) - _noise_peak_db(average)
+    chance_offset = 3 * math.sqrt(power * len(levels) / (QUIET_ROWS * len(samples)))
+    heights = np.empty(BANDS + 1)
+    heights[:-1] = peaks[: len(peaks) // BANDS * BANDS].reshape(BANDS, -1).max(axis=1, initial=0)
+    heights[-1] = 20 * math.log10(max(abs(offset) / chance_offset, 1))
+    return Reading(bands.min(axis=1) + 10 * math.log10(power / relative), heights)
+
+
+@functools.cache
+def _noise_peak_db(average: int) -> float:
+    """With room for the error of a column's floor."""
+    return 10 * math.log10(special.gammainccinv(average, 1e-7) / average) + spread_db(average) / 2
 
 
 @compiled(nogil=True)
@@ -106,19 +94,57 @@ def _band_means(levels: Levels) -> Levels:
     return bands
 
 
+def _median_floors(readings: Iterable[Reading]) -> Decibels:
+    return np.median([one.floors for one in readings], axis=0)
+
+
+def _rise(before: Decibels, now: Decibels) -> float:
+    rises, middle = now - before, before[BANDS // 2 - 1 : BANDS // 2 + 1]
+    return float(max(np.sort(rises)[SPARED], rises[before > middle.min() - STOPPED_DB].min()))
+
+
+def _is_even(before: Decibels, now: Decibels) -> bool:
+    """Whether the floor is flat, or has kept its shape."""
+    bump = now.max() - np.sort(now)[SPARED]
+    return min(bump, (now - before).max() - _rise(before, now)) < UNEVEN
+
+
+def _odds_of_a_jammer(history: Sequence[Reading], risen: Sequence[Reading]) -> float:
+    """Against more gain, as a logarithm: which of them makes the past air look like the present."""
+    floors, heights = map(np.array, zip(*history, strict=True))
+    rises = _median_floors(risen) - floors
+    rises = np.column_stack([rises, rises[:, BANDS // 2 - 1 : BANDS // 2 + 1].mean(axis=1)])
+    # A frame whose floor was as high as now fits both.
+    tells = np.median(rises, axis=1) >= RISE - HYSTERESIS
+    if not tells.any():
+        return 0.0
+    heights, now = heights[tells], np.array([one.heights for one in risen])
+    ends = np.array([ENDS] * BANDS + [0])
+
+    def fit(expected: Decibels) -> Decibels:
+        # Long tails, because another transmitter may have taken the band.
+        over = (now[:, None] - expected) / WAVER
+        return np.log((1 / (1 + over**2) + ends * (over < 0)).mean(axis=1)).mean(axis=0)
+
+    odds = fit(np.maximum(heights - rises[tells], 0)) - fit(heights)
+    # One link can span every band, so each side is heard only by its best witness. A jammer's
+    # counts for less, because some radios' offsets do not follow their gain.
+    return float(np.clip(odds.max(), 0, -math.log(ENDS)) + min(odds.min(), 0))
+
+
 class FloorWatch:
     """Of one tuning."""
 
     def __init__(self) -> None:
         self._history: deque[Reading] = deque(maxlen=REMEMBERED)
-        self._usual: Reading | None = None
+        self._usual: Decibels | None = None
         self._added = 0
         self._risen: list[Reading] = []
         self._risen_at, self._jammed_at, self._is_jammed = 0.0, -math.inf, False
 
     def is_jammed(self, reading: Reading, time: float) -> bool:
         least = RISE - HYSTERESIS * (self._is_jammed or bool(self._risen))
-        if self._usual is None or reading.rise_from(self._usual) < least:
+        if self._usual is None or _rise(self._usual, reading.floors) < least:
             self._risen, self._is_jammed = [], False
             self._remember([reading])
         elif self._is_jammed or 0 <= time - self._jammed_at < PATIENCE:  # it had only paused
@@ -133,14 +159,15 @@ class FloorWatch:
             self._jammed_at = time
         return self._is_jammed
 
-    def _judge(self, usual: Reading) -> None:
+    def _judge(self, usual: Decibels) -> None:
         risen, self._risen = self._risen, []
-        now, lately = Reading.median(risen), Reading.median(list(self._history)[-LATELY:])
-        if now.is_amplified(usual) or now.is_amplified(lately):
-            self._history.clear()
-        elif now.is_even(usual):
-            least = RISE if now.keeps_offset(usual) is False else JUMP
-            self._is_jammed = now.rise_from(usual) >= least
+        now, odds = _median_floors(risen), _odds_of_a_jammer(self._history, risen)
+        if odds <= FOR_GAIN:
+            # The air is still the same, so its heights are kept.
+            kept = (one._replace(floors=now) for one in self._history)
+            self._history, self._usual = deque(kept, REMEMBERED), now
+        elif _is_even(usual, now):
+            self._is_jammed = _rise(usual, now) >= (RISE if odds >= FOR_JAMMER else JUMP)
         if not self._is_jammed:
             self._remember(risen)
 
@@ -148,4 +175,4 @@ class FloorWatch:
         self._history.extend(readings)
         self._added += len(readings)
         if self._added >= min(REFRESH, len(self._history) / 4):
-            self._usual, self._added = Reading.median(self._history), 0
+            self._usual, self._added = _median_floors(self._history), 0
