@@ -128,19 +128,28 @@ def pool() -> None:
     Site.open_or_start("small").add(real)
     run("learn, one link in 11 frames", "learn", "small", "--tune-seconds=0")
     pooling.CAP = 10**6
-    for size in 10_000, 100_000:
-        site = Site.open_or_start(f"pool of {size}")
-        embeddings = np.concatenate(
-            [*made_up(10, size // 20, model), *made_up(size // 2 + 10, 1, model)[10:]]
-        )
-        for first in range(0, size, 1000):
+
+    def fill(name: str, groups: list[Embeddings], start: int = 0) -> None:
+        site, embeddings = Site.open_or_start(name), np.concatenate(groups)
+        for first in range(0, len(embeddings), 1000):
             site.add(
                 real[0]._replace(embedding=one, frame=n, view=stamped(real[0].view, n))
-                for n, one in enumerate(embeddings[first : first + 1000], first)
+                for n, one in enumerate(embeddings[first : first + 1000], start + first)
             )
+
+    def pool_of(size: int) -> list[Embeddings]:
+        return [*made_up(10, size // 20, model), *made_up(size // 2 + 10, 1, model)[10:]]
+
+    fill("taught", [-one for one in made_up(20, 100, model)], 10_000)
+    run("", "learn", "taught", "--tune-seconds=0")
+    assert Site("taught").discoveries.last_number == 20
+    fill("taught", pool_of(10_000))
+    run("review, a pool of 10000 and 20 discovered classes", "review", "taught")
+    for size in 10_000, 100_000:
+        fill(name := f"pool of {size}", pool_of(size))
         if size == 10_000:
-            run(f"review, a pool of {size}", "review", site.folder)
-        run(f"learn, a pool of {size}", "learn", site.folder, "--tune-seconds=0")
+            run(f"review, a pool of {size}", "review", name)
+        run(f"learn, a pool of {size}", "learn", name, "--tune-seconds=0")
 
 
 def training() -> None:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import dates
-from matplotlib.image import imsave
+from matplotlib import colormaps, dates
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from dronewatch.core.arrays import sample_list
 from dronewatch.core.records import Json
@@ -21,6 +21,7 @@ from dronewatch.reports.review.measures import Pixel, comparable, has_clock, pix
 from dronewatch.reports.review.views import unwarped
 
 LINK_COLOURS = ORANGE, BLUE, "#2b8a5b", "#8250b5"
+PALETTE = colormaps["magma"](np.arange(256), bytes=True)[:, :3].tobytes()
 MOST_PIXELS = 512, 260  # of a spectrogram, in time and in frequency
 
 
@@ -87,8 +88,10 @@ def _coloured(image: np.ndarray) -> str:
     for axis, (size, most) in enumerate(zip(image.shape, MOST_PIXELS, strict=True)):
         starts = np.linspace(0, size, min(size, most), endpoint=False).astype(int)
         image = np.maximum.reduceat(image, starts, axis)
-    file = io.BytesIO()
-    imsave(file, image.T, vmin=0, vmax=1, cmap="magma", format="png", origin="lower")
+    # With a palette it has a quarter of the bytes to compress.
+    picture = Image.fromarray((256 * image.T[::-1]).clip(0, 255).astype(np.uint8))
+    picture.putpalette(PALETTE)
+    picture.save(file := io.BytesIO(), "png")
     return embedded("png", file.getvalue())
 
 

@@ -47,7 +47,10 @@ class Card(NamedTuple):
 def page(site: Site, min_size: int) -> str:
     version, model = site.version, site.model()
     classes = entries.listed_classes(site, model)
-    pool = still_unknown(site.pool.read(model), model)
+    pool = site.pool.read(model)
+    # Comparing a full pool with every example takes seconds. What clusters is compared anyway.
+    if not model.gate.keeps_examples:
+        pool = still_unknown(pool, model)
     clustering = cluster(pool, model, min_size)
     clusters = list(islice(entries.waiting(site, pool, clustering), MOST_CLUSTERS))
     is_stray = np.ones(len(pool.ids), bool)
