@@ -19,11 +19,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dronewatch import simulator
+from dronewatch.core.records import LATEST_UTC
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.geometry import Geometry
 from dronewatch.frames.reading import read_frames
 from dronewatch.recordings import Hints, find_recordings, open_recording
-from dronewatch.recordings.recording import LATEST_TIME
 from dronewatch.simulator import catalogue
 
 PAIRS = np.random.default_rng(0).normal(0, 900, (64, 2)).astype("<i2")
@@ -100,7 +100,7 @@ def attempt(tmp_path_factory):
             assert 1e3 <= recording.rate <= 1e12
             for capture in recording.captures:
                 assert sum(map(len, recording.chunks(capture))) == capture.sample_count
-                assert math.isfinite(capture.freq or 0) and 0 <= (capture.time or 0) < LATEST_TIME
+                assert math.isfinite(capture.freq or 0) and 0 <= (capture.time or 0) < LATEST_UTC
         return source
 
     return attempt

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from dronewatch.core.units import hertz
 from dronewatch.errors import DronewatchError
 
 
@@ -33,7 +34,6 @@ PRESETS = {
     "5.3": Band(5348e6, 5635e6),  # video's low band, 5362 to 5621
     "5.8": Band(5635e6, 5955e6),  # video's bands A, B, E, F and R, 5645 to 5945
 }
-UNITS = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9}
 _FREQUENCY = r"(-?\d+\.?\d*(?:e\+?\d+)?)\s*([kmg]?)(?:hz)?"
 
 
@@ -57,7 +57,7 @@ def _band(text: str) -> Band:
         return PRESETS[one[1]]
     if edges := re.fullmatch(rf"{_FREQUENCY}\s*[-:\N{{EN DASH}}]\s*{_FREQUENCY}", text.lower()):
         low, low_unit, high, unit = edges.groups()
-        band = Band(float(low) * UNITS[low_unit or unit], float(high) * UNITS[unit])
+        band = Band(hertz(low + (low_unit or unit)), hertz(high + unit))
         if band.low < band.high < math.inf and max(map(abs, band)) >= 1e4:
             return band
     raise DronewatchError(

@@ -22,8 +22,9 @@ Self = TypeVar("Self", bound="Record")
 
 # A burst that comes within this many columns of the band's edge may go on beyond it.
 EDGE_COLUMNS = 2
-# A clock that reads earlier than 2001 counts from a start, not from 1970.
-EARLIEST_UTC = 1e9
+# A clock that reads earlier than 2001 counts from a start, not from 1970. One that reads later
+# than this century has gone wild.
+EARLIEST_UTC, LATEST_UTC = 1e9, 4.1e9
 
 
 def as_text(file_name: str) -> str:

@@ -4,11 +4,10 @@ import logging
 import math
 import time
 
-from dronewatch.core.records import EARLIEST_UTC, FrameRecord
+from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC, FrameRecord
 
 log = logging.getLogger(__name__)
 
-LATEST_UTC = 4.1e9  # the end of this century
 # In seconds. Times that follow the computer's clock are set again once they have been this far
 # from it for so long. Less is the delay in the buffers, or a clock that is only briefly wrong.
 SLACK, PATIENCE = 0.5, 2.0

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.gnuradio_header import FIXED_BYTES, Header, is_header, read_header
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.probing import probe, settle_type
-from dronewatch.recordings.recording import LATEST_TIME, Capture, Recording
+from dronewatch.recordings.recording import Capture, Recording
 from dronewatch.recordings.sample_types import FORMATS, real_valued
 from dronewatch.recordings.stored import Extent, StoredSamples
 
@@ -24,7 +25,6 @@ DETACHED = ".hdr"
 _FORMATS = {0: "cs8", 1: "cs16", 2: "cs32", 5: "cf32", 6: "cf64"}
 
 _UNSET_RATE = 1.0  # the sink's default
-_YEAR_2000 = 946_684_800  # an earlier time counts from when the radio was switched on
 
 
 def has_gnuradio_headers(path: Path, head: bytes) -> bool:
@@ -92,7 +92,7 @@ def _join(headers: list[Header], extents: list[Extent], rate: float, hints: Hint
             last = captures.pop()
             captures.append(replace(last, sample_count=start + count - last.sample_start))
         else:
-            utc = float(time) if _YEAR_2000 <= time < LATEST_TIME else None
+            utc = float(time) if EARLIEST_UTC <= time < LATEST_UTC else None
             captures.append(Capture(start, count, hints.settle_freq(header.freq), utc))
         previous, due = header, time + count / Fraction(rate)
     return captures

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from dronewatch.core.records import LATEST_UTC
 from dronewatch.errors import DronewatchError
 
 Chunks = Iterator[NDArray[np.complex64]]
 
 CHUNK_SAMPLES = 2**17
-LATEST_TIME = 2**33  # in the year 2242
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Recording:
 
 def plausible_time(time: float | None) -> float | None:
     """A clock that was far off counts as none."""
-    return time if time is not None and 0 <= time < LATEST_TIME else None
+    return time if time is not None and 0 <= time < LATEST_UTC else None
 
 
 @contextmanager

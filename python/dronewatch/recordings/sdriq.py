@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from dronewatch.core.records import LATEST_UTC
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.facts import Facts
 from dronewatch.recordings.hints import Hints
-from dronewatch.recordings.recording import LATEST_TIME, Recording
+from dronewatch.recordings.recording import Recording
 from dronewatch.recordings.single_run import open_run
 
 SDRIQ = ".sdriq"
@@ -34,6 +35,6 @@ def open_sdriq(source: str, path: Path, head: bytes, hints: Hints) -> Recording:
         )
     rate, freq, start, bits, _ = _HEADER.unpack_from(head)
     # Before version 6.16.2 it counted seconds.
-    facts = Facts(rate or None, freq, start / 1000 if start > LATEST_TIME else start or None)
+    facts = Facts(rate or None, freq, start / 1000 if start > LATEST_UTC else start or None)
     layout = Layout(_TYPES[bits], channel=hints.settle_channel(1), full_scale=2 ** (bits - 1))
     return open_run(source, path, range(_HEADER.size, path.stat().st_size), layout, facts, hints)

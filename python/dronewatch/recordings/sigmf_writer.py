@@ -6,6 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from dronewatch.core.files import drafted
 from dronewatch.core.records import EARLIEST_UTC, FrameRecord
 from dronewatch.recordings.recording import Annotation, Capture
 
@@ -33,13 +34,8 @@ def write_metadata(
         ],
         "annotations": sorted(annotations, key=lambda one: one["core:sample_start"]),
     }
-    draft = path.with_name(f".{path.name}.unfinished")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump(metadata, file, indent=1)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafted(path) as draft, draft.open("w", encoding="utf-8") as file:
+        json.dump(metadata, file, indent=1)
 
 
 def annotation_fields(note: Annotation, comment: str | None = None) -> Fields:

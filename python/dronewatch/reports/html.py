@@ -4,13 +4,13 @@ import base64
 import functools
 import io
 import os
-import tempfile
 from pathlib import Path
 
 import jinja2
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from dronewatch.core.files import drafted
 from dronewatch.errors import DronewatchError
 
 BLUE, ORANGE = "#1f6fb5", "#d9730d"
@@ -24,12 +24,10 @@ def render(template: str, **values: object) -> str:
 def write_page(out: Path, text: str) -> None:
     """Whole or not at all, so that a full disk spares the page that was there."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=out.resolve().parent) as scratch:
-            with (draft := Path(scratch, "page")).open("w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(out.resolve())
+        with drafted(out.resolve()) as draft, draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
     except OSError as error:
         raise DronewatchError(
             f"Cannot write {out}: {error.strerror}. Name a file in another folder."

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.ticker import EngFormatter
 
-from dronewatch.core.records import EARLIEST_UTC, Json
+from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC, Json
 from dronewatch.frames.geometry import Geometry
 from dronewatch.site.discoveries import KEPT_SIGHTINGS
 
 # A burst that fills this much of its frame has no length of its own.
 CONTINUOUS = 0.95
-LATEST_UTC = 1e10  # a later time is from a clock gone wild
 
 
 class Pixel(NamedTuple):
