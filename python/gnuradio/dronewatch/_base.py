@@ -10,6 +10,7 @@ import pmt
 from gnuradio import gr
 from gnuradio.dronewatch._buffers import as_array
 from gnuradio.dronewatch._connections import Listener, keep_buffer_sizes, listeners
+from gnuradio.dronewatch._thread_state import forget_thread, remember_thread
 from numpy.typing import DTypeLike
 
 from dronewatch import NULL_HANDLER
@@ -62,6 +63,7 @@ class Block(gr.basic_block):
 
     def start(self) -> bool:
         """No block works until all have started."""
+        remember_thread()
         self.starts += 1
         _running.add(self)
         with self.catching():
@@ -78,6 +80,7 @@ class Block(gr.basic_block):
         for block in hearing:
             if isinstance(block, MessageBlock):
                 block._post(SYSTEM, SENDER_STOPPED)
+        forget_thread()
         return True
 
     def on_start(self) -> None:
