@@ -19,14 +19,13 @@ QUIET_TIME = 0.2
 # ...and a frame shows its noise if this share of its columns do.
 QUIET_BAND = 0.3
 _FAINTEST = 10 ** (-HIGHEST_DB / 10)
-_UNSIGNED = np.uint32(0x7FFFFFFF)  # all of a float but its sign
 _STEPS_PER_DB = 4
 _TOP_STEP = (HIGHEST_DB - LOWEST_DB) * _STEPS_PER_DB
 
 
 def levels_from_power(power: NDArray[np.float32], average: int) -> Levels:
     """Works in place. Rows that hold nothing, or a NaN, read as plain noise."""
-    peak = _peak(power.ravel())
+    peak = float(power.max())
     if not (math.isfinite(peak) and power[:, 0].all()):
         peaks = power.max(axis=1)
         live = np.isfinite(peaks) & (peaks > 0)
@@ -73,15 +72,6 @@ def above_noise(levels: Levels, average: int) -> Levels:
 
 def _some_rows(frame: Levels) -> Levels:
     return frame[:: max(1, len(frame) // 100)].copy()
-
-
-@compiled()
-def _peak(values: Power) -> float:
-    """Powers sort as their bits do, which is quicker, and NaN comes last."""
-    bits, most = values.view(np.uint32), np.uint32(0)
-    for index in range(len(bits)):
-        most = max(most, np.uint32(bits[index] & _UNSIGNED))
-    return float(np.uint32(most).view(np.float32))
 
 
 @compiled(nogil=True, fastmath=True)

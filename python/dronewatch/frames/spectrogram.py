@@ -38,7 +38,7 @@ class Spectrogram:
         self._window = np.repeat(hann, 2)
         self._power = np.empty((geometry.rows, geometry.fft), np.float32)
         self._kept = np.empty(2 * self._length, np.uint16)
-        self._middle = np.zeros((6, geometry.average, geometry.rows), np.float32)
+        self._middle = np.zeros((self._length // geometry.fft, 3), np.complex64)
         self.filled = 0
         self.samples: Samples | None = None  # of the frame that came last
 
@@ -145,10 +145,10 @@ def _take(
 
 
 @compiled(nogil=True)
-def _add_power(spectra: Floats, power: Floats, middle: Floats, first: int) -> None:
-    """Negative frequencies go first. `middle` gets I and Q of the three bins that DC reaches."""
-    average, negative = middle.shape[1], power.shape[1] // 2
-    count = min(len(spectra), average * len(power) - first)
+def _add_power(spectra: Floats, power: Floats, middle: NDArray[np.complex64], first: int) -> None:
+    """Negative frequencies go first. `middle` gets the three bins that a DC offset reaches."""
+    average, negative = len(middle) // len(power), power.shape[1] // 2
+    count = min(len(spectra), len(middle) - first)
     squares, done = np.empty(spectra.shape[1], np.float32), 0
     while done < count:
         row, place = divmod(first + done, average)
@@ -158,10 +158,12 @@ def _add_power(spectra: Floats, power: Floats, middle: Floats, first: int) -> No
             power[row] = 0
         _add_pairs(squares[len(squares) - 2 * negative :], power[row, :negative])
         _add_pairs(squares, power[row, negative:])
-        for index in range(done, stop):
-            for part in range(6):
-                middle[part, place + index - done, row] = spectra[index, part - 2]
         done = stop
+    for index in range(count):
+        for column in range(3):
+            middle[first + index, column] = complex(
+                spectra[index, 2 * column - 2], spectra[index, 2 * column - 1]
+            )
 
 
 @compiled(fastmath={"contract"})
@@ -184,20 +186,19 @@ def _add_pairs(pairs: Floats, totals: Floats) -> None:
         totals[index] += pairs[2 * index] + pairs[2 * index + 1]
 
 
-@compiled(nogil=True, fastmath={"reassoc", "contract"})
-def _remove_offset(middle: Floats, power: Floats) -> None:
+@compiled(nogil=True)
+def _remove_offset(middle: NDArray[np.complex64], power: Floats) -> None:
     """Each of the middle bins loses its mean over the frame. Empty or bad rows are left out."""
+    average = len(middle) // len(power)
     for column in range(3):
-        powers = power[:, power.shape[1] // 2 - 1 + column]
-        is_live, totals = (powers > 0) & (powers < np.inf), np.zeros(len(powers))
-        for part in middle[2 * column : 2 * column + 2]:
-            total = 0.0
-            for values in part:
-                for row in range(len(totals)):
-                    total += values[row] if is_live[row] else 0.0
-            mean = total / max(is_live.sum() * len(part), 1)
-            for values in part:
-                for row in range(len(totals)):
-                    totals[row] += (values[row] - mean) ** 2
-        for row in np.flatnonzero(is_live):
-            powers[row] = totals[row]
+        bins, powers = middle[:, column], power[:, power.shape[1] // 2 - 1 + column]
+        live = np.flatnonzero((powers > 0) & np.isfinite(powers))
+        total = 0j
+        for row in live:
+            for index in range(row * average, (row + 1) * average):
+                total += bins[index]
+        mean = total / max(len(live) * average, 1)
+        for row in live:
+            powers[row] = 0
+            for index in range(row * average, (row + 1) * average):
+                powers[row] += (bins[index] - mean).real ** 2 + (bins[index] - mean).imag ** 2
