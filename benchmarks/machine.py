@@ -1,16 +1,20 @@
 """What the speed benchmarks share: the machine, busy air, and a model for each rate."""
 
+import itertools
 import os
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from gnuradio import gr
+from scipy import signal
 
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition.model import STARTER, Model
-from dronewatch.simulator import Air, Transmitter
+from dronewatch.recordings import open_recording
+from dronewatch.simulator import Air, Transmitter, clutter
 from dronewatch.training.starter import STARTER_RATE, train_on_simulation
 
 BUILD = Path(__file__).parent.parent / "build" / "benchmarks"
@@ -54,3 +58,29 @@ def write_busy_air(
                     file
                 )
     return len(links) * frames * geometry.samples
+
+
+def crowded_air(geometry: Geometry, places: int = 8) -> Iterator[np.ndarray]:
+    """Four frames at each place, with three of the links, Wi-Fi, and its own clutter."""
+    for seed in range(places):
+        rng = np.random.default_rng(seed)
+        links = *rng.choice(LINKS, 3, replace=False), "wifi_n"
+        heard = [*map(Transmitter, links), *clutter(rng, 2.44e9, geometry.rate)]
+        yield Air(heard, rate=geometry.rate, seed=seed).read(4 * geometry.samples)[0]
+
+
+def recorded_air(geometry: Geometry, folder: Path) -> Iterator[np.ndarray]:
+    """The first frame of each SigMF recording, at the model's rate."""
+    for path in sorted(folder.glob("*.sigmf-meta")):
+        recording = open_recording(str(path))
+        samples = np.concatenate([one.copy() for one in recording.chunks(recording.captures[0])])
+        samples = samples[: round(geometry.samples * recording.rate / geometry.rate)]
+        yield signal.resample(samples, geometry.samples).astype(np.complex64)
+
+
+def write_repeated(path: Path, pieces: Iterable[np.ndarray], samples: int) -> None:
+    with path.open("wb") as file:
+        for piece in itertools.cycle(pieces):
+            piece[:samples].tofile(file)
+            if (samples := samples - len(piece)) <= 0:
+                break

@@ -3,6 +3,9 @@
 The air is simulated and busy, with one drone link and Wi-Fi in every frame. All contenders play it
 from the same file, in turns, so that a busy machine slows them alike. It needs PyTorch once, to
 export the paper's encoder; its weights are random, which changes nothing about its speed.
+
+Last, a frame of crowded air is timed against a usual one. So is one of real LTE, at the starter's
+rate, if DRONEWATCH_DATA names a folder with SigMF recordings in `air/lte`.
 """
 
 import os
@@ -10,7 +13,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +21,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyfftw
 from gnuradio import blocks, dronewatch, fft, gr
-from machine import BUILD, describe, model_for, write_busy_air
+from machine import (
+    BUILD,
+    crowded_air,
+    describe,
+    model_for,
+    recorded_air,
+    write_busy_air,
+    write_repeated,
+)
 from rich.console import Console
 from rich.table import Table
 
 from dronewatch.frames.geometry import Geometry
+from dronewatch.recognition.model import STARTER
 from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.storage import read_manifest
 
@@ -132,6 +144,19 @@ CONTENDERS = {
 RATIOS = ("our framer", "stock"), ("ours", "stock"), ("ours", "baseline")
 
 
+def harder_air(geometry: Geometry, model: Path) -> dict[str, Iterator[np.ndarray]]:
+    kinds = {"crowded air": crowded_air(geometry)}
+    if model == STARTER and (data := os.environ.get("DRONEWATCH_DATA")):
+        kinds["real LTE"] = recorded_air(geometry, Path(data, "air", "lte"))
+    return kinds
+
+
+def ratio_cells(pairs: list[tuple[Times, Times]]) -> list[str]:
+    """The first time of each pair over the second, by each clock."""
+    ratios = [sorted(over[clock] / under[clock] for over, under in pairs) for clock in range(2)]
+    return [f"{statistics.median(its):.2f} ({its[0]:.2f} to {its[-1]:.2f})" for its in ratios]
+
+
 def compare(rate: float) -> Table:
     model = model_for(rate)
     geometry = read_manifest(model).geometry
@@ -142,14 +167,21 @@ def compare(rate: float) -> Table:
             {name: run(path, geometry, model) for name, run in CONTENDERS.items()}
             for _ in range(RUNS)
         ]
+        harder, other_path, play = {}, Path(folder, "other.cf32"), CONTENDERS["ours"]
+        for name, pieces in harder_air(geometry, model).items():
+            write_repeated(other_path, pieces, samples)
+            harder[name] = [
+                (play(other_path, geometry, model), play(path, geometry, model))
+                for _ in range(RUNS)
+            ]
     table = Table(f"{rate / 1e6:g} MS/s model", "By wall time", "By CPU time")
     for name in CONTENDERS:
         medians = (statistics.median(run[name][clock] for run in runs) for clock in range(2))
         table.add_row(name, *(f"{samples / seconds / 1e6:.0f} MS/s" for seconds in medians))
     for one, other in RATIOS:
-        ratios = [sorted(run[other][clock] / run[one][clock] for run in runs) for clock in range(2)]
-        cells = (f"{statistics.median(its):.2f} ({its[0]:.2f} to {its[-1]:.2f})" for its in ratios)
-        table.add_row(f"{one} / {other}", *cells)
+        table.add_row(f"{one} / {other}", *ratio_cells([(run[other], run[one]) for run in runs]))
+    for name, pairs in harder.items():
+        table.add_row(f"time of {name} / usual", *ratio_cells(pairs))
     return table
 
 
