@@ -33,6 +33,7 @@ UNEVEN = 12.0  # a band that stands out this much holds a transmitter, and the r
 WAVER, ENDS = 1.5, 0.3
 # The logarithms of the odds that decide. A jammer that is taken for gain is never looked at again.
 FOR_GAIN, FOR_JAMMER = -1.0, 0.5
+OFFSET_STAYS = 2.4  # the most that a sunken offset says: some do not follow their radio's gain
 PATIENCE, FEWEST_FRAMES = 1.0, 2  # seconds of a risen floor, before it is judged
 # In frames: the usual floor is the median of so many, and is worked out again after so many.
 REMEMBERED, REFRESH = 1024, 64
@@ -118,18 +119,26 @@ def _odds_of_a_jammer(history: Sequence[Reading], risen: Sequence[Reading]) -> f
     tells = np.median(rises, axis=1) >= RISE - HYSTERESIS
     if not tells.any():
         return 0.0
-    heights, now = heights[tells], np.array([one.heights for one in risen])
-    ends = np.array([ENDS] * BANDS + [0])
+    now, if_gain = np.array([one.heights for one in risen]), heights[tells]
+    if_jammed = np.maximum(if_gain - rises[tells], 0)
 
-    def fit(expected: Decibels) -> Decibels:
-        # Long tails, because another transmitter may have taken the band.
-        over = (now[:, None] - expected) / WAVER
-        return np.log((1 / (1 + over**2) + ends * (over < 0)).mean(axis=1)).mean(axis=0)
+    def fits(expected: Decibels) -> tuple[float, float, float]:
+        """Of the bands' bursts, of the strongest anywhere, which may hop, and of the offset."""
+        bursts, strongest = expected[:, :-1], expected[-len(now) :, :-1].max()
+        return (
+            _fit(now[:, :-1], bursts, ENDS),
+            _fit(now[:, :-1].max()[None], strongest[None], ENDS),
+            _fit(now[:, -1], expected[:, -1], 0),
+        )
 
-    odds = fit(np.maximum(heights - rises[tells], 0)) - fit(heights)
-    # One link can span every band, so each side is heard only by its best witness. A jammer's
-    # counts for less, because some radios' offsets do not follow their gain.
-    return float(np.clip(odds.max(), 0, -math.log(ENDS)) + min(odds.min(), 0))
+    bursts, strongest, offset = np.subtract(fits(if_jammed), fits(if_gain))
+    return float(bursts + strongest + min(offset, OFFSET_STAYS))
+
+
+def _fit(heights: Decibels, expected: Decibels, ends: float) -> float:
+    """Their mean log-likelihood, with a frame in each row. Long tails allow for new links."""
+    over = (heights[:, None] - expected) / WAVER
+    return float(np.log((1 / (1 + over**2) + ends * (over < 0)).mean(axis=1)).mean())
 
 
 class FloorWatch:
