@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from without_pytorch import WITHOUT_PYTORCH
 
 import dronewatch
 from dronewatch import DronewatchError, evaluate, learn, train
@@ -19,7 +20,7 @@ sys.modules["gnuradio"] = None
 {before}
 
 def state():
-    root, torch = logging.getLogger(), sys.modules["torch"]
+    root, torch = logging.getLogger(), sys.modules.get("torch")
     return dict(
         environment=[one for one in os.environ.items() if one[0][:4] not in ("KMP_", "TORC")],
         folder=os.getcwd(),
@@ -38,7 +39,7 @@ assert not changed, changed
 """
 
 
-def in_a_host(program, folder, before="sys.modules['torch'] = None"):
+def in_a_host(program, folder, before=WITHOUT_PYTORCH):
     line = [sys.executable, "-c", HOST.format(before=before), program]
     done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

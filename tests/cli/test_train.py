@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from without_pytorch import WITHOUT_PYTORCH
 
 import dronewatch
 from dronewatch import DronewatchError, simulator
@@ -42,7 +43,7 @@ def test_spectrograms(command, spectrograms, tmp_path):
 
 
 def test_without_pytorch_it_fits_the_classes_and_says_so(spectrograms, tmp_path):
-    program = "import sys; sys.modules['torch'] = None; from dronewatch.cli import main; main()"
+    program = WITHOUT_PYTORCH + "from dronewatch.cli import main; main()"
     line = [sys.executable, "-c", program, "train", spectrograms / "train", "--out", tmp_path / "m"]
     refused = subprocess.run([*line, "--recipe", "paper"], capture_output=True, text=True)
     assert "needs PyTorch" in refused.stderr

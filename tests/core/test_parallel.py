@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -29,6 +31,19 @@ def test_workers_multiply_in_one_thread_and_the_caller_keeps_its_own():
         before = threadpool_info()
         assert results(map(threads, [0]), map(threads, [0])) == [[{1}], [{1}]]
         assert threadpool_info() == before
+
+
+@pytest.mark.slow
+def test_a_librarys_idle_threads_bring_no_warning():
+    pytest.importorskip("torch")
+    program = (
+        "import torch, joblib; from dronewatch.core.parallel import in_parallel\n"
+        "joblib.cpu_count = lambda: 2; torch.set_num_threads(2); torch.ones(1 << 20).sum()\n"
+        "print(*map(list, in_parallel(['a', 'b'])))"
+    )
+    line = [sys.executable, "-W", "always::DeprecationWarning:multiprocessing.popen_fork", "-c"]
+    done = subprocess.run([*line, program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("['a'] ['b']\n", "")
 
 
 def test_a_bug_in_a_worker_is_passed_on_with_its_traceback():

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import signal
+import threading
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
@@ -31,7 +33,10 @@ def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
     inboxes: Inboxes = {}
     try:
         # A forked worker has none of BLAS's or OpenMP's threads, and would wait for them for ever.
-        with threadpool_limits(1):
+        with threadpool_limits(1), warnings.catch_warnings():
+            # Python warns of those idle threads too. A program's own deserve the warning.
+            if threading.active_count() == 1:
+                warnings.filterwarnings("ignore", ".* is multi-threaded", DeprecationWarning)
             for number in range(count):
                 inbox, outbox = context.Pipe(duplex=False)
                 inboxes[inbox] = deque()

@@ -92,7 +92,8 @@ def score_clips(clips: Sequence[Clip], model: Model) -> list[FrameResult]:
         for frame in clip.frames:
             yield answer_to(frame, names(in_frame(clip.labels, frame.origin)), model)
 
-    of_each = zip(shown(clips, "Testing"), in_parallel(list(map(answers_to, clips))), strict=True)
-    answers = [one for _, its in of_each for one in its]
+    # The workers are forked first, because a progress bar has a thread.
+    of_each = zip(in_parallel(list(map(answers_to, clips))), shown(clips, "Testing"), strict=True)
+    answers = [one for its, _ in of_each for one in its]
     standing = standing_of(model.classes, [(one.links, one.named) for one in answers])
     return [scored(one, standing) for one in answers]
