@@ -1,7 +1,7 @@
 """Memory over a million small frames: python benchmarks/soak.py [FRAMES]
 
-One frame in ten holds a made-up link, which changes now and then, so the site keeps learning. Each
-record goes to an MQTT broker, and every event to a TAK server, that never read.
+One frame in ten holds a made-up link, which changes now and then, so the site keeps learning and
+fine-tuning. Each record goes to an MQTT broker, and every event to a TAK server, that never read.
 """
 
 import logging
@@ -52,9 +52,7 @@ def main(frames: int) -> None:
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as deaf:
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         replace(Model.load(STARTER), geometry=GEOMETRY).save(Path(folder, "model"))
-        monitor = dronewatch.monitor(
-            GEOMETRY.rate, 0, f"{folder}/model", f"{folder}/site", tune_seconds=0
-        )
+        monitor = dronewatch.monitor(GEOMETRY.rate, 0, f"{folder}/model", f"{folder}/site")
         source, graph = Source(air(frames), 0), gr.top_block()
         sinks = {
             "detections": dronewatch.mqtt_sink(f"mqtt://{address}"),
