@@ -112,10 +112,11 @@ def test_every_command_on_the_page_works(site, monkeypatch):
         site.roll_back(version)
 
 
-def test_what_was_pooled_while_its_class_was_learned_is_no_cluster(learned, unknowns):
-    learned.add(unknowns)
-    assert len(learned.pool) >= 10
-    assert "Cluster 1" not in page.page(learned, 5)
+def test_what_was_pooled_while_its_class_was_learned_is_no_cluster(site, heard):
+    site.add(heard["chirp"] + heard["ofdm"])
+    assert len(site.pool) >= 30
+    shown = page.page(site, 5)
+    assert "Cluster 1" in shown and "Cluster 2" not in shown
 
 
 def test_a_class_that_a_person_added_has_a_card(site, frames):
