@@ -100,6 +100,7 @@ def test_a_browser_shows_each_link_while_a_learner_holds_the_site(taught, browse
     assert not re.search('<script|<i>|href="[^#]', document)
 
 
+@pytest.mark.slow
 def test_every_command_on_the_page_works(site, monkeypatch):
     monkeypatch.setattr(page, "PICTURED_CLASSES", 0)
     document, version = page.page(site, 100), site.version
