@@ -18,7 +18,7 @@ if __name__ == "__main__":
     if "--keep-networks" in sys.argv:
         networks = Model.load(STARTER).networks
     else:
-        from dronewatch.training.pretraining.pretrain import FULL, pretrain
+        from dronewatch.training.pretraining.pretrain import pretrain
 
-        networks = pretrain(Path("build/pretraining"), FULL)
+        networks = pretrain(Path("build/pretraining"))
     train_on_simulation(STARTER_RATE, FRAMES, networks).save(STARTER, replace=True)

@@ -3,19 +3,20 @@ import pytest
 
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.recipes import RECIPES
-from dronewatch.training.pretraining.corpus import make_scene_set
-from dronewatch.training.pretraining.settings import Stock
+from dronewatch.training.pretraining import batches
+from dronewatch.training.pretraining.settings import TURNS, Stock
 
 torch = pytest.importorskip("torch")
 
 from dronewatch.neural.detector import Detector  # noqa: E402
+from dronewatch.neural.echo import Echo  # noqa: E402
 from dronewatch.neural.encoder import Embedder, Encoder  # noqa: E402
 from dronewatch.neural.encoder_training import ARCHITECTURES  # noqa: E402
 from dronewatch.neural.export import check_agreement, load_weights  # noqa: E402
 from dronewatch.neural.fitting import Schedule, fit  # noqa: E402
 from dronewatch.neural.grouper import Grouper, grouping_loss  # noqa: E402
+from dronewatch.neural.muon import Muon  # noqa: E402
 from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss  # noqa: E402
-from dronewatch.training.pretraining.batches import train_batches  # noqa: E402
 
 
 def test_every_architecture_that_a_recipe_names_exists():
@@ -46,8 +47,8 @@ def test_the_papers_loss_is_equation_3():
 @pytest.mark.slow
 @pytest.mark.parametrize("orthogonal", [False, True])
 def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path, starter, orthogonal):
-    corpus = [make_scene_set("plain", 0, Stock([]), starter.networks.detector)]
-    batch = next(train_batches(corpus, np.random.default_rng(0)))
+    scenes = batches.trains(Stock([]), starter.networks.detector, TURNS.index("plain"))
+    batch = max(scenes, key=lambda one: len(np.unique(one[1])))
     torch.manual_seed(0)
     network, resumed, schedule = (
         Grouper(),
@@ -60,6 +61,28 @@ def test_fitting_lowers_the_loss_and_goes_on_from_its_checkpoint(tmp_path, start
     fit(resumed, grouping_loss, pytest.fail, schedule, tmp_path / "grouper.pt")
     after = grouping_loss(network, *tensors).item()
     assert grouping_loss(resumed, *tensors).item() == after < before / 2
+
+
+def test_muon_moves_every_matrix_equally_far_in_each_direction():
+    torch.manual_seed(0)
+    weights = [torch.zeros(shape, requires_grad=True) for shape in [(8, 40), (24, 8), (8, 2, 3, 3)]]
+    for weight in weights:
+        weight.grad = torch.randn(weight.shape) * 100
+    Muon(weights, weight_decay=0).step()
+    for weight in weights:
+        sizes = torch.linalg.svdvals(weight.flatten(1)) / max(weight.flatten(1).shape) ** 0.5
+        assert sizes.tolist() == pytest.approx([0.2e-3] * 8, rel=0.35)
+
+
+def test_echoed_batches_hold_earlier_examples_of_one_shape():
+    def simulate(seed):
+        return [(np.full((2, 3 + seed % 2), seed), np.full(2, seed))]
+
+    echo = Echo(simulate, size=6, every=2)
+    inputs, seeds = [echo(step) for step in range(20)][-1]
+    assert inputs[:, 0].tolist() == seeds.tolist()
+    assert len(seeds) == 6 and len(seeds.unique()) == 3 and len((seeds % 2).unique()) == 1
+    assert seeds.max() < 10
 
 
 def test_the_shipped_weights_are_the_shipped_encoder_and_others_are_noticed(starter, frames):

@@ -84,7 +84,7 @@ class Context(nn.Module):
 def detection_loss(network: Detector, planes: Tensor, truth: Tensor) -> Tensor:
     """For each cell, `truth` has its sender, whether that is ambient, and a bit for each row and
     column that its burst covers."""
-    cells, truth = network(planes).flatten(1, 2).float(), truth.flatten(2).long()
+    cells, truth = network(planes.float()).flatten(1, 2).float(), truth.flatten(2).long()
     senders, ambient, bits = truth.unbind(1)
     lit = senders != NOBODY
     sizes = torch.zeros_like(senders).scatter_add_(1, senders + 1, lit.long())
@@ -107,8 +107,7 @@ def detection_loss(network: Detector, planes: Tensor, truth: Tensor) -> Tensor:
     places = torch.stack([chosen // (planes.shape[3] // CELL), chosen % (planes.shape[3] // CELL)])
     near = (places[..., None] - places[:, :, None]).abs().amax(0) < 6
     embeddings = cells[..., EMBEDDING:]
-    squares = embeddings.square().sum(-1)
-    apart = squares[:, None] + squares[..., None] - 2 * embeddings @ embeddings.mT
+    apart = (embeddings[:, None] - embeddings[:, :, None]).square().sum(-1)
     together = senders[:, None] == senders[..., None]
     # Bursts that touch must be told apart at once. Among ambient ones it matters less.
     stakes = (1 + 4 * (near & ~together)) * (1 - 0.7 * ambient[:, None] * ambient[..., None])

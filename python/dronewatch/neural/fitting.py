@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30
 
-# Inputs and targets, for a step's number.
-BatchAt = Callable[[int], tuple[np.ndarray, np.ndarray]]
+Batch = tuple[np.ndarray, np.ndarray]  # inputs and targets
+BatchAt = Callable[[int], Batch]  # for a step's number
 
 
 class Schedule(NamedTuple):
@@ -61,7 +61,7 @@ def _flushing_denormals() -> Iterator[None]:
 def fit(
     network: nn.Module,
     loss_of: Callable[[Any, Tensor, Tensor], Tensor],
-    batch_at: BatchAt,
+    batch_at: BatchAt | Callable[[int], tuple[Tensor, Tensor]],
     schedule: Schedule,
     checkpoint: Path | None,
 ) -> int:
@@ -69,7 +69,7 @@ def fit(
 
     Goes on from the checkpoint if it exists.
     """
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = best_device()
     network.to(device).train(not schedule.keeps_norms)
     kind = Muon if schedule.orthogonal else partial(torch.optim.AdamW, fused=True)
     optimiser = kind(network.parameters(), weight_decay=0.03 * schedule.annealed)
@@ -82,12 +82,20 @@ def fit(
         log.info("Going on from step %d of %d.", done, schedule.steps)
     half_precision, saved = schedule.half_precision and _has_bfloat16(device), monotonic()
     began = process_time()
+
+    def save(checkpoint: Path) -> None:
+        state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+        # Through memory, because PyTorch's own writer hides a full disk in a RuntimeError.
+        torch.save(state | {"done": done}, stored := io.BytesIO())
+        (unfinished := checkpoint.with_suffix(".part")).write_bytes(stored.getbuffer())
+        unfinished.replace(checkpoint)
+
     doing = f"Training the {checkpoint.stem}" if checkpoint else "Fine-tuning"
     for step in shown(range(done, schedule.steps), doing):
         share = max((step + 0.5) / schedule.steps, (process_time() - began) / schedule.seconds)
         if share >= 1:
             break
-        inputs, targets = map(torch.from_numpy, batch_at(step))
+        inputs, targets = map(torch.as_tensor, batch_at(step))
         with torch.autocast(device, torch.bfloat16, enabled=half_precision):
             loss = loss_of(network, inputs.to(device), targets.to(device))
         optimiser.zero_grad()
@@ -98,15 +106,18 @@ def fit(
             optimiser.param_groups[0]["lr"] *= min(share / 0.05, (1 - share) / 0.95)
         optimiser.step()
         done = step + 1
-        if checkpoint and (monotonic() - saved > CHECKPOINT_SECONDS or done == schedule.steps):
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            # Through memory, because PyTorch's own writer hides a full disk in a RuntimeError.
-            torch.save(state | {"done": done}, stored := io.BytesIO())
-            (unfinished := checkpoint.with_suffix(".part")).write_bytes(stored.getbuffer())
-            unfinished.replace(checkpoint)
+        if checkpoint and monotonic() - saved > CHECKPOINT_SECONDS:
+            log.debug("Step %d has a loss of %.3f.", step, loss.item())
+            save(checkpoint)
             saved = monotonic()
+    if checkpoint:
+        save(checkpoint)
     network.cpu().eval()
     return done
+
+
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def _has_bfloat16(device: str) -> bool:

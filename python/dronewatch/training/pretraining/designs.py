@@ -7,8 +7,6 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
-from dronewatch.simulator import Link
-
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
     return low * math.exp(rng.random() * math.log(high / low))
@@ -43,6 +41,7 @@ class BurstDesign:
     channels: int
     hop_span: float  # in widths of the frame
     dwell: int
+    steps: bool  # to the next channel, and not at random
 
     @classmethod
     def draw(cls, rng: Generator, columns: int) -> "BurstDesign":
@@ -79,6 +78,7 @@ class BurstDesign:
             channels=int(log_uniform(rng, 2, 100)) if hops else 1,
             hop_span=maybe(rng, 0.5, rng.uniform(2, 4.5), rng.uniform(0.3, 1.2)),
             dwell=int(rng.choice([1, 1, 1, 1, 2, 4])),
+            steps=rng.random() < 0.12,
         )
 
     @classmethod
@@ -134,8 +134,8 @@ class KeyedDesign:
 
     @classmethod
     def draw(cls, rng: Generator) -> "KeyedDesign":
-        shift = maybe(rng, 0.35, log_uniform(rng, 3, 60))
-        unit = log_uniform(rng, 0.05, 2.5) if shift else log_uniform(rng, 0.2, 4)
+        shift = maybe(rng, 0.4, maybe(rng, 0.4, rng.uniform(15, 60), log_uniform(rng, 3, 60)))
+        unit = log_uniform(rng, 0.05, 4) if shift else log_uniform(rng, 0.2, 4)
         short = log_uniform(rng, 1, 6)
         codings = (
             ["manchester", "plain"]
@@ -181,18 +181,7 @@ class KeyedDesign:
         return replace(self, unit=self.unit * factor, short=short, long=long, sync=sync)
 
 
-@dataclass(frozen=True)
-class AmbientDesign:
-    """One of the simulator's ambient links, on a frame of this span and duration."""
-
-    link: Link
-    freq: float
-    rate: float
-    seconds: float
-
-
 MadeUp = BurstDesign | KeyedDesign
-Design = MadeUp | AmbientDesign
 
 
 def draw_family(rng: Generator, size: int, founder: MadeUp) -> list[MadeUp]:

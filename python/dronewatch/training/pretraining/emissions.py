@@ -1,8 +1,6 @@
 """Paint one transmitter of a made-up design, as power over the noise."""
 
-import itertools
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +11,10 @@ from scipy import fft, ndimage
 
 from dronewatch.core.compiled import compiled
 from dronewatch.frames.noise import Power
-from dronewatch.simulator.schedule import choose_channels, schedule
 from dronewatch.training.pretraining.designs import (
-    AmbientDesign,
     BurstDesign,
-    Design,
     KeyedDesign,
+    MadeUp,
     log_uniform,
     maybe,
 )
@@ -45,14 +41,12 @@ class Emission(NamedTuple):
         float  # the share of its power that is still to vary from pixel to pixel, as noise does
     )
     is_ambient: bool = False
+    gap: float = 0  # columns in its middle that are empty, between two tones
 
 
-def paint(design: Design, rng: Generator, canvas: Canvas) -> Emission:
+def paint(design: MadeUp, rng: Generator, canvas: Canvas) -> Emission:
     if isinstance(design, KeyedDesign):
         return _paint_keyed(design, rng, canvas.rows, canvas.columns)
-    if isinstance(design, AmbientDesign):
-        traffic = _paint_bursts(*_ambient_bursts(design, rng, canvas), rng, canvas)
-        return traffic._replace(is_ambient=True)
     return _paint_bursts(design, _made_up_bursts(design, rng, canvas), rng, canvas)
 
 
@@ -70,46 +64,12 @@ def _made_up_bursts(design: BurstDesign, rng: Generator, canvas: Canvas) -> Tabl
         span = design.hop_span * columns
         grid = np.linspace(0, span, design.channels) + rng.random() * (columns - span)
         order = rng.permutation(design.channels)
+        if design.steps:
+            order = np.roll(np.arange(design.channels)[:: rng.choice([-1, 1])], order[0])
         centres = grid[order[(turns + rng.integers(4)) // design.dwell % design.channels]]
     gains = 10.0 ** (maybe(rng, 0.3, rng.uniform(0, 0.2)) * rng.standard_normal(len(starts)))
     gains[turns % len(design.slots) > 0] *= 10 ** (-design.reply_db * rng.random() / 10)
     return np.column_stack([starts, lengths, centres, gains])
-
-
-def _ambient_bursts(
-    design: AmbientDesign, rng: Generator, canvas: Canvas
-) -> tuple[BurstDesign, Table]:
-    """The link's own timing and channels, with a spectrum that is only roughly its own."""
-    link, per_second, per_hz = (
-        design.link,
-        canvas.rows / design.seconds,
-        canvas.columns / design.rate,
-    )
-    channels = choose_channels(link, link.channels_in_view(design.freq, design.rate), rng)
-    far_end = 10 ** rng.uniform(-1.5, 0.3)
-    slots = itertools.takewhile(
-        lambda one: one.time < design.seconds, schedule(link, channels, rng)
-    )
-    bursts = np.array(
-        [
-            (slot.time, slot.duration, slot.centre_hz - design.freq, far_end**slot.far_end)
-            for slot in slots
-        ]
-    ).reshape(-1, 4)
-    ofdm = link.packets[0].modulation.type == "ofdm"
-    look = replace(
-        BurstDesign.draw(rng, canvas.columns),
-        width=link.bandwidth_hz * per_hz * (1 if ofdm else rng.uniform(0.45, 0.7)),
-        squareness=40 if ofdm else rng.uniform(2, 3),
-        speckle=1.0,
-        ear_gain=0,
-        notch=0,
-        sweep=0,
-        head=0,
-        mottle=0,
-        sidebands=0,
-    )
-    return look, bursts * [per_second, per_second, per_hz, 1] + [0, 0, canvas.columns / 2, 0]
 
 
 def _paint_bursts(design: BurstDesign, bursts: Table, rng: Generator, canvas: Canvas) -> Emission:
@@ -211,7 +171,8 @@ def _paint_keyed(design: KeyedDesign, rng: Generator, rows: int, columns: int) -
     counts = np.diff(np.r_[0, edges, rows * columns])
     inset = min(design.shift / 2 + maybe(rng, 0.85, 4), columns / 2)
     centre = maybe(rng, 0.05, inset + rng.random(), rng.uniform(inset, columns - inset))
-    tones = centre - 0.5 - columns / 2 + design.shift * rng.uniform(0.95, 1.05) * (marks - 0.5)
+    shift = design.shift * rng.uniform(0.95, 1.05)
+    tones = centre - 0.5 - columns / 2 + shift * (marks - 0.5)
     steps = np.repeat(np.r_[0, tones, 0] / columns, counts).reshape(rows, columns)
     steps += maybe(rng, 0.3, log_uniform(rng, 0.1, 1.5)) / columns * wave(rng, rows, 30)[:, None]
     phase = 2 * np.pi * np.cumsum(steps.astype(np.float32), axis=1)
@@ -227,8 +188,11 @@ def _paint_keyed(design: KeyedDesign, rng: Generator, rows: int, columns: int) -
         np.float32
     )
     power = np.abs(fft.fftshift(fft.fft(samples), axes=1)) ** 2
-    half = design.shift / 2 + 2.5 + min(0.25 / design.unit, 3)
-    return Emission(power, np.full((rows, 2), [centre - half, centre + half], np.float32), 0.0)
+    lobe = 2.5 + min(0.25 / design.unit, 3)
+    band = centre + np.array([-1, 1], np.float32) * (shift / 2 + lobe)
+    # What lies between tones that are far apart may be another's.
+    gap = shift - 2 * lobe if shift > 5 * lobe else 0
+    return Emission(power, np.full((rows, 2), band, np.float32), 0.0, gap=gap)
 
 
 def _packets(design: KeyedDesign, rng: Generator) -> tuple[NDArray[np.float64], ...]:

@@ -49,10 +49,14 @@ def receive(
     if peaks.max() > 30 and rng.random() < 0.12:  # a gain control gives way to a strong signal
         loud = ndimage.maximum_filter1d(peaks > 0.1 * peaks.max(), int(log_uniform(rng, 1, 60)))
         noise[loud] *= log_uniform(rng, 0.03, 0.5)
-    for step in rng.integers(rows, size=rng.poisson(0.15)):
-        gains[step:] *= log_uniform(rng, 0.15, 6)
+    steps = rng.integers(rows, size=rng.poisson(maybe(rng, 0.03, 4, 0.12)))
+    for step in steps:
+        gains[step:] = log_uniform(rng, 0.15, 6)
+    if len(steps) and rng.random() < 0.6:  # the framer takes away only a DC offset's mean
+        left = np.square(1 - np.sqrt(gains).mean() / np.sqrt(gains)) * log_uniform(rng, 1, 3e4)
+        signal[:, columns // 2 - 1 : columns // 2 + 2] += np.outer(left, [0.25, 1, 0.25])
     noise[rng.integers(rows, size=rng.poisson(maybe(rng, 0.1, 6, 0.3)))] *= log_uniform(rng, 2, 30)
-    gamma, normal = draw_noise(rng, signal.shape, average, sampled)
+    gamma, normal = draw_noise(rng, signal.shape, average, sampled or rng.random() < 0.05)
     _mix(signal, speckled, gamma, normal, floor, noise, gains, *response[:2], 2 / average)
     return signal
 

@@ -1,64 +1,81 @@
 """Make the default recipe's three networks."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-
-import numpy as np
+from typing import NamedTuple
 
 from dronewatch.core.parallel import in_parallel
 from dronewatch.recognition.networks import Networks
-from dronewatch.training.pretraining.batches import scene_batch, train_batches, view_batches
-from dronewatch.training.pretraining.corpus import make_scene_set
-from dronewatch.training.pretraining.recorded import record
-from dronewatch.training.pretraining.settings import TURNS, Stock
+from dronewatch.training.pretraining import batches
+from dronewatch.training.pretraining.recorded import Form, Recorded, record
+from dronewatch.training.pretraining.settings import Stock
 
 log = logging.getLogger(__name__)
 
-Made = TypeVar("Made")
-AT_ONCE = 20  # in a worker's job
+AT_ONCE = 10  # in a worker's job
+# Of the made-up links in frames: the made-up links, and the ambient ones.
+STOCK_SHARES: dict[Form, tuple[float, float]] = {
+    "frame": (1, 1.5),
+    "sampled": (0.5, 0.5),
+    "averaged": (0.15, 0.15),
+}
+ECHOES = 6  # how often the detector sees a scene
+
+
+class Stage(NamedTuple):
+    steps: int
+    batch: int
+    every: int = 1  # steps between new examples
 
 
 class Effort(NamedTuple):
-    links: int  # recorded ones, and as many again of ambient traffic
-    detector_steps: int
-    casts: int
-    grouper_steps: int
-    encoder_steps: int
+    links: int
+    detector: Stage
+    grouper: Stage
+    encoder: Stage
 
 
-FULL = Effort(2600, 36_000, 4000, 20_000, 10_000)
+ON_A_GPU = Effort(1500, Stage(50_000, 96), Stage(20_000, 128, 2), Stage(30_000, 768))
+ON_TWO_CORES = Effort(800, Stage(16_000, 12), Stage(12_000, 32, 8), Stage(6000, 160, 2))
 
 
-def pretrain(checkpoints: Path, effort: Effort) -> Networks:
+def pretrain(checkpoints: Path, effort: Effort | None = None) -> Networks:
     """A second run goes on from the folder of checkpoints."""
     from dronewatch.neural import pretraining
+    from dronewatch.neural.echo import Echo
+    from dronewatch.neural.fitting import best_device
 
+    effort = effort or (ON_A_GPU if best_device() == "cuda" else ON_TWO_CORES)
+    if effort == ON_TWO_CORES:
+        log.warning("There is no GPU, so the networks will be weaker than those that ship.")
     checkpoints.mkdir(parents=True, exist_ok=True)
     log.info("Simulating made-up links and ambient traffic.")
-    stock = Stock(_make(lambda seed: record(seed % 2 == 1, seed // 2), range(2 * effort.links)))
-    scenes = partial(scene_batch, stock)
-    detector = pretraining.train_detector(scenes, effort.detector_steps, checkpoints)
+    stock = make_stock(effort.links)
+    steps, batch, every = effort.detector
+    scenes = partial(batches.scenes, stock, max(batch * every // ECHOES, 1))
+    detector = pretraining.train_detector(Echo(scenes, batch, every), steps, checkpoints)
 
-    log.info("Running the detector over scenes of made-up emitters.")
-    corpus = _make(
-        lambda seed: make_scene_set(TURNS[seed % len(TURNS)], seed, stock, detector),
-        range(effort.casts),
-    )
-    rng = np.random.default_rng(0)
-    trains, views = train_batches(corpus, rng), view_batches(corpus, rng)
-    return Networks(
-        detector,
-        pretraining.train_grouper(trains, effort.grouper_steps, checkpoints),
-        *pretraining.train_encoder(views, effort.encoder_steps, checkpoints),
-    )
+    steps, batch, every = effort.grouper
+    trains = partial(batches.trains, stock, detector)
+    grouper = pretraining.train_grouper(Echo(trains, batch, every), steps, checkpoints)
+
+    steps, batch, every = effort.encoder
+    views = partial(batches.views, stock, detector, grouper)
+    encoder = pretraining.train_encoder(Echo(views, batch, every), steps, checkpoints)
+    return Networks(detector, grouper, *encoder)
 
 
-def _make(make: Callable[[int], Made], seeds: Sequence[int]) -> list[Made]:
-    def job(first: int) -> Iterator[Made]:
-        yield from map(make, seeds[first : first + AT_ONCE])
+def make_stock(links: int) -> Stock:
+    def job(orders: Sequence[tuple[Form, bool, int]]) -> Iterator[Recorded]:
+        yield from (record(*one) for one in orders)
 
-    jobs = [job(first) for first in range(0, len(seeds), AT_ONCE)]
-    return [one for results in in_parallel(jobs) for one in results]
+    orders = [
+        (form, is_ambient, seed)
+        for form, shares in STOCK_SHARES.items()
+        for is_ambient in (False, True)
+        for seed in range(max(round(links * shares[is_ambient]), 1))
+    ]
+    jobs = [job(orders[first : first + AT_ONCE]) for first in range(0, len(orders), AT_ONCE)]
+    return Stock(one for results in in_parallel(jobs) for one in results)

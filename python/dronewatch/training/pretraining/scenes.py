@@ -39,7 +39,7 @@ def stage(
     truth, claims = np.zeros((3, *cells), np.int16), np.zeros(cells, np.float32)
     truth[0] = NOBODY
     usual_db, response = rng.uniform(8, 32), draw_response(rng, canvas.columns)
-    for sender, (power, edges, speckle, is_ambient) in enumerate(emissions):
+    for sender, (power, edges, speckle, is_ambient, gap) in enumerate(emissions):
         faintest_db = _faintest_db(edges, canvas)
         # Equal levels must not pass for one sender.
         snr_db = maybe(rng, 0.3, rng.normal(usual_db, 2), rng.uniform(faintest_db + 6, 36))
@@ -49,11 +49,18 @@ def stage(
         fading_db = maybe(rng, 0.4, rng.uniform(0, 4)) * wave(rng, canvas.rows, 1.0)
         gains = (10 ** ((snr_db + fading_db) / 10)).astype(np.float32)
         _add(signal, speckled, power, gains, _multipath(rng, canvas.columns), speckle)
-        _claim(truth, claims, power, gains, edges.clip(*response.passband), sender, is_ambient)
+        for part in _parts(edges, gap):
+            _claim(truth, claims, power, gains, part.clip(*response.passband), sender, is_ambient)
     received = receive(signal, speckled, response, rng, canvas.average, canvas.sampled)
     if rng.random() < (0.85 if canvas.sampled else 0.08):
         return Scene(*publish(received, rng), truth)
     return Scene(levels_from_power(received, canvas.average), canvas.average, truth)
+
+
+def _parts(edges: NDArray[np.float32], gap: float) -> list[NDArray[np.float32]]:
+    lobe = np.ptp(edges, axis=1, keepdims=True) / 2 - np.float32(gap / 2)
+    outwards = np.array([[0, 1], [-1, 0]], np.float32)
+    return [edges[:, [side]] + lobe * outwards[side] for side in (0, 1)] if gap else [edges]
 
 
 def _faintest_db(edges: NDArray[np.float32], canvas: Canvas) -> float:
