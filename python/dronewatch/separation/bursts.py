@@ -105,7 +105,10 @@ def _cut(cells: Cells, power: Power, regions: Numbers, members: Numbers, bursts:
     found = start = 0
     width = place = 0.0  # sums over the run
     for row in range(len(widths)):
-        is_off = widths[row] <= ROW_SHARE * widths[max(row - CELL, 0) : row + CELL + 1].max()
+        fullest = np.float32(0)
+        for near in range(max(row - CELL, 0), min(row + CELL + 1, len(widths))):
+            fullest = max(fullest, widths[near])
+        is_off = widths[row] <= ROW_SHARE * fullest
         has_moved = not is_off and row > start + 1
         if has_moved:
             moved = abs(places[row] / widths[row] - place / width)
@@ -132,12 +135,14 @@ def _describe(
     burst: Bursts,
 ) -> bool:
     start, stop = rows
-    heights, totals = np.zeros((2, (right - left) * CELL), np.float32)
+    sums = np.zeros((3, (right - left) * CELL), np.float32)
+    heights, totals, is_own = sums[0], sums[1], sums[2]
     said, count = np.zeros(CHANNELS, np.float32), 0
     width = min(len(heights), power.shape[1] - left * CELL)
     seen = np.zeros(right - left, np.float32)
     for y in range(start // CELL, (stop - 1) // CELL + 1):
         first, last = max(y * CELL, start), min((y + 1) * CELL, stop)
+        is_own[:] = 0
         for x in range(left, right):
             if regions[y, x] == region:
                 count += 1
@@ -147,8 +152,11 @@ def _describe(
                 for part in range(min(CELL, width - (x - left) * CELL)):
                     at = (x - left) * CELL + part
                     heights[at] += (last - first) * (cells[y, x, channel.COLUMNS + part] > 0)
-                    for row in range(first, last):
-                        totals[at] += power[row, x * CELL + part]
+                    is_own[at] = 1
+        for row in range(first, last):
+            line = power[row, left * CELL :]
+            for at in range(width):
+                totals[at] += is_own[at] * line[at]
     inside = np.flatnonzero(heights > COLUMN_SHARE * heights.max())
     if len(inside) == 0:
         return False
@@ -158,7 +166,7 @@ def _describe(
     low, high = _trimmed(totals, low, high, EMPTY_COLUMN)
     lines = np.empty(stop - start, np.float32)
     for row in range(start, stop):
-        lines[row - start] = power[row, left * CELL + low : left * CELL + high].mean() - 1
+        lines[row - start] = _mean(power[row, left * CELL + low : left * CELL + high]) - 1
     first, last = _trimmed(lines, 0, len(lines), EMPTY_ROW)
     start, stop, gain = start + first, start + last, len(lines) / (last - first)
     total = first_moment = second_moment = 0.0
@@ -182,9 +190,18 @@ def _describe(
 @compiled(fastmath=True)
 def _trimmed(excess: Power, first: int, end: int, share: float) -> tuple[int, int]:
     """Where a burst is plain to see, its power gives its edges better than the network does."""
-    mean = excess[first:end].mean()
+    mean = _mean(excess[first:end])
     while mean > PLAIN and excess[first] < min(share * mean, PLAIN):
         first += 1
     while mean > PLAIN and excess[end - 1] < min(share * mean, PLAIN):
         end -= 1
     return first, end
+
+
+@compiled(fastmath=True)
+def _mean(values: Power) -> float:
+    """Numba's own takes one number at a time."""
+    total = np.float32(0)
+    for index in range(len(values)):
+        total += values[index]
+    return float(total) / len(values)

@@ -28,7 +28,8 @@ def detector_input(levels: Levels, floors: Levels) -> NDArray[np.float32]:
     """Each pixel over the band's floor, and over its column's. Padded to whole cells."""
     rows, columns = levels.shape
     tall, wide = -(-rows // COARSEST) * COARSEST, -(-columns // COARSEST) * COARSEST
-    planes = np.zeros((2, tall, wide), np.float32)
+    planes = np.empty((2, tall, wide), np.float32)
+    planes[:, rows:], planes[:, :, columns:] = 0, 0
     for row in range(rows):
         line, overall, local = levels[row], planes[0, row], planes[1, row]
         for column in range(columns):

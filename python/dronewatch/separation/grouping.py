@@ -15,6 +15,7 @@ from dronewatch.separation.views import NOBODY
 Logits = NDArray[np.float32]
 
 MAX_EMITTERS = 16
+SUREST = 50.0  # a logit. Beyond it, the odds would overflow.
 
 
 def group(trains: Trains, grouper: Session) -> tuple[Numbers, Logits]:
@@ -69,6 +70,6 @@ def _ambience(senders: Numbers, real: Logits, ambient: Logits) -> Logits:
         for train, sender in enumerate(senders):
             if sender == emitter:
                 total, count, surest = total + ambient[train], count + 1, max(surest, real[train])
-        traffic, noise = math.exp(total / count), math.exp(-surest)
+        traffic, noise = math.exp(min(max(total / count, -SUREST), SUREST)), math.exp(-surest)
         ambience[emitter] = math.log(traffic + noise + traffic * noise)
     return ambience
