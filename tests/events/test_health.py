@@ -56,6 +56,11 @@ def test_a_few_bad_frames_raise_nothing_and_many_raise_one_state():
     assert [state for state, _ in after_frames(["clipping", None] * 100)] == ["clipping"]
 
 
+def test_a_risen_floor_keeps_the_name_that_its_frames_give_it():
+    states = after_frames([None, *["masked"] * 4, "jammed", *[None] * 32])
+    assert [state for state, _ in states] == ["masked", "jammed", "listening"]
+
+
 def test_a_jammed_step_of_a_scan_counts_until_it_is_found_clear_or_long_left():
     scan = ["jammed", *[None] * 63] * 3 + [None] * 64
     assert after_frames([None, *scan], lambda n: n % 64)[1:] == [("listening", 13 + 2 * LENGTH)]

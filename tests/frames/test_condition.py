@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from itertools import groupby
 
@@ -42,7 +43,7 @@ def frame(samples, freq=2.44e9, source="air"):
 def faults(frames):
     condition = Condition()
     placed = (
-        one._replace(origin=replace(one.origin, sample_start=number * SIZE))
+        one._replace(origin=replace(one.origin, sample_start=number * one.origin.sample_count))
         for number, one in enumerate(frames)
     )
     return [condition.mark(one).origin.fault for one in placed]
@@ -150,6 +151,27 @@ def test_a_jammer_is_found_after_a_gain_step_too():
 )
 def test_these_are_no_jammer(later):
     assert story((AIR, 1), (later, 3)) == [(None, 40)]
+
+
+@pytest.mark.parametrize(
+    ("links", "jammer_db", "fault"),
+    [
+        (["hdzero_video:snr=20"], -math.inf, "masked"),
+        (["wifi_video:snr=30"], 18, "jammed"),
+        (["wifi_video:snr=15"], 18, "jammed"),
+    ],
+)
+def test_a_link_that_fills_the_view_is_no_jammer_and_traffic_does_not_excuse_one(
+    air, links, jammer_db, fault
+):
+    def framed(samples):
+        return list(Framer(Geometry(rate=20e6), Run("air", 0, 0.0, 20e6, 5.8e9)).feed(samples))
+
+    count = Geometry().samples
+    quiet = air(freq=5.8e9, impairments=False).read(count)[0]
+    loud = air(*links, freq=5.8e9, impairments=False).read(count)[0]
+    loud += 10 ** (jammer_db / 20) * np.random.default_rng(0).permutation(quiet)
+    assert faults(framed(quiet) * 5 + framed(loud) * 25)[-1] == fault
 
 
 def test_silence_at_the_start_is_not_the_floor():

@@ -17,7 +17,8 @@ EventKind = Literal["appeared", "updated", "gone"]
 # A sensor's state is one of these, or the name of a fault.
 LISTENING, STOPPED = "listening", "stopped"
 # The faults that a frame can show.
-NO_SIGNAL, STUCK, CLIPPING, JAMMED = "no_signal", "stuck", "clipping", "jammed"
+NO_SIGNAL, STUCK, CLIPPING = "no_signal", "stuck", "clipping"
+JAMMED, MASKED = "jammed", "masked"
 Self = TypeVar("Self", bound="Record")
 
 # A burst that comes within this many columns of the band's edge may go on beyond it.

@@ -4,7 +4,16 @@ import logging
 import math
 from collections import deque
 
-from dronewatch.core.records import CLIPPING, JAMMED, LISTENING, NO_SIGNAL, STOPPED, STUCK, Origin
+from dronewatch.core.records import (
+    CLIPPING,
+    JAMMED,
+    LISTENING,
+    MASKED,
+    NO_SIGNAL,
+    STOPPED,
+    STUCK,
+    Origin,
+)
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +25,7 @@ FAULTS = {
     STUCK: "The samples repeat, or I or Q never changes. Restart the radio.",
     CLIPPING: "Over a tenth of the samples are clipped. Lower the gain.",
     JAMMED: "The noise floor has jumped, as under a jammer. If you raised the gain, restart.",
+    MASKED: "One transmitter fills the view, as a drone's video can. A higher rate may show it.",
     FALLING_BEHIND: "Fewer samples arrive than the sample rate says. Check the rate, or lower it.",
     TOO_FAST: "More samples arrive than the sample rate says. Check the rate and the sample type.",
     OVERLOADED: "Most frames are dropped. Lower the sample rate, or free the computer.",
@@ -86,6 +96,7 @@ class Health:
         self.pace = Pace()  # only a radio's samples have one
         self._bad, self._dropping = Latch(BAD_FRAMES), Latch(DROPPED_FRAMES)
         self._fault: str | None = None
+        self._cause = JAMMED  # of the latest risen floor
         self._heard = 0.0  # seconds of frames
         self._jammed_until: dict[float | None, float] = {}
 
@@ -94,12 +105,13 @@ class Health:
         seconds, until = frame.sample_count / frame.rate_hz, self._jammed_until
         self._heard += seconds
         # A fault adds up if it spoils over a quarter of the frames, and drops if three quarters.
-        is_bad = frame.fault not in (None, JAMMED)
+        is_bad = frame.fault not in (None, JAMMED, MASKED)
         self._bad.add(seconds if is_bad else -seconds / 3)
         self._dropping.add(-3 * seconds)
         if is_bad:
             self._fault = frame.fault
-        elif frame.fault == JAMMED:
+        elif frame.fault:
+            self._cause = frame.fault
             until[frame.freq_hz] = self._heard + FORGOTTEN_AFTER
         elif frame.freq_hz in until:
             until[frame.freq_hz] = min(until[frame.freq_hz], self._heard + CLEAR_AFTER)
@@ -113,7 +125,7 @@ class Health:
         faults = (
             STALLED if waited >= STALL else None,
             self._fault if self._bad.is_set else None,
-            JAMMED if self._jammed_until else None,
+            self._cause if self._jammed_until else None,
             self.pace.fault,
             OVERLOADED if self._dropping.is_set else None,
         )

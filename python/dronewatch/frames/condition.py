@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dronewatch.core.compiled import compiled
-from dronewatch.core.records import CLIPPING, JAMMED, NO_SIGNAL, STUCK, Origin
+from dronewatch.core.records import CLIPPING, NO_SIGNAL, STUCK, Origin
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.jamming import FloorWatch, measure
 from dronewatch.frames.samples import Samples, unpack
@@ -44,7 +44,7 @@ class Condition:
             return STUCK if is_stuck else CLIPPING
         assert origin.rate_hz and origin.sample_start is not None
         reading, time = measure(levels, samples), origin.sample_start / origin.rate_hz
-        return JAMMED if reading and self._floor(origin).is_jammed(reading, time) else None
+        return self._floor(origin).fault(reading, samples, time) if reading else None
 
     def _floor(self, origin: Origin) -> FloorWatch:
         tuning = origin.freq_hz, origin.rate_hz

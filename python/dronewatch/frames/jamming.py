@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 from scipy import special
 
 from dronewatch.core.compiled import compiled
+from dronewatch.core.records import JAMMED, MASKED
 from dronewatch.frames.decibels import to_power
 from dronewatch.frames.noise import Levels, column_floors, spread_db
+from dronewatch.frames.ofdm import is_ofdm
 from dronewatch.frames.samples import Samples, unpack
 
 Decibels = NDArray[np.floating]
@@ -149,26 +151,28 @@ class FloorWatch:
         self._usual: Decibels | None = None
         self._added = 0
         self._risen: list[Reading] = []
-        self._risen_at, self._jammed_at, self._is_jammed = 0.0, -math.inf, False
+        self._risen_at, self._deaf_at = 0.0, -math.inf
+        self._is_deaf, self._cause = False, JAMMED
 
-    def is_jammed(self, reading: Reading, time: float) -> bool:
-        least = RISE - HYSTERESIS * (self._is_jammed or bool(self._risen))
+    def fault(self, reading: Reading, samples: Samples, time: float) -> str | None:
+        least = RISE - HYSTERESIS * (self._is_deaf or bool(self._risen))
         if self._usual is None or _rise(self._usual, reading.floors) < least:
-            self._risen, self._is_jammed = [], False
+            self._risen, self._is_deaf = [], False
             self._remember([reading])
-        elif self._is_jammed or 0 <= time - self._jammed_at < PATIENCE:  # it had only paused
-            self._is_jammed = True
+        elif self._is_deaf or 0 <= time - self._deaf_at < PATIENCE:  # it had only paused
+            self._is_deaf = True
         else:
             if not self._risen:
                 self._risen_at = time
             self._risen.append(reading)
             if time - self._risen_at >= PATIENCE and len(self._risen) >= FEWEST_FRAMES:
-                self._judge(self._usual)
-        if self._is_jammed:
-            self._jammed_at = time
-        return self._is_jammed
+                self._judge(self._usual, samples)
+        if not self._is_deaf:
+            return None
+        self._deaf_at = time
+        return self._cause
 
-    def _judge(self, usual: Decibels) -> None:
+    def _judge(self, usual: Decibels, samples: Samples) -> None:
         risen, self._risen = self._risen, []
         now, odds = _median_floors(risen), _odds_of_a_jammer(self._history, risen)
         if odds <= FOR_GAIN:
@@ -176,8 +180,10 @@ class FloorWatch:
             kept = (one._replace(floors=now) for one in self._history)
             self._history, self._usual = deque(kept, REMEMBERED), now
         elif _is_even(usual, now):
-            self._is_jammed = _rise(usual, now) >= (RISE if odds >= FOR_JAMMER else JUMP)
-        if not self._is_jammed:
+            self._is_deaf = _rise(usual, now) >= (RISE if odds >= FOR_JAMMER else JUMP)
+        if self._is_deaf:
+            self._cause = MASKED if is_ofdm(samples) else JAMMED
+        else:
             self._remember(risen)
 
     def _remember(self, readings: list[Reading]) -> None:
