@@ -33,7 +33,7 @@ def train_on_simulation(rate: float, frames: int, networks: Networks) -> Model:
     """Not fine-tuned: other models start from this encoder, and must not inherit its links."""
     geometry = geometry_for(rate)
     with tempfile.TemporaryDirectory() as folder, open_cache(Path(folder, "w"), "") as cache:
-        air, frozen = _clips(_plan(rate, frames), geometry), Settings(steps=0, simulated=True)
+        air, frozen = _clips(_plan(rate, frames), geometry), Settings(steps=0, sure_labels=True)
         model = train_model(air, geometry, Pretrained(networks), frozen, cache, SIMULATED_AIR)
     return replace(model, classes=list(map(limited, model.classes)))
 

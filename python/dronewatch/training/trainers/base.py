@@ -36,7 +36,7 @@ class Settings(NamedTuple):
     accept: float = ACCEPT
     seed: int = 0
     steps: int | None = None  # None: as the data set's size suggests
-    simulated: bool = False  # its labels are sure, and it says nothing of real strangers
+    sure_labels: bool = False  # as a simulation's are
 
 
 class TrainingSet(NamedTuple):

@@ -55,7 +55,7 @@ class DefaultTrainer(base.Trainer):
             networks: Networks, embeddings: Embeddings, unseen_folds: Sequence[int], how: str
         ) -> Fitted:
             classes = attribute(embeddings, table, background, familiar)
-            if settings.simulated:  # a link with very few frames may have no two alike
+            if settings.sure_labels:  # a link with very few frames may have no two alike
                 classes = np.where(np.isin(table.labels, classes), classes, table.labels)
             if shared := [link for number, link in enumerate(links) if number not in classes]:
                 raise DronewatchError(
@@ -67,14 +67,7 @@ class DefaultTrainer(base.Trainer):
             seen = ambience <= limits.named
             heard, classes = table.only(seen), classes[seen]
             gate = fit_gate(
-                embeddings[seen],
-                heard,
-                classes,
-                background,
-                settings.accept,
-                unseen_folds,
-                BLOCKS,
-                settings.simulated,
+                embeddings[seen], heard, classes, background, settings.accept, unseen_folds, BLOCKS
             )
             members = heard._replace(labels=classes).only(classes != UNCLEAR)
             return Fitted(

@@ -8,10 +8,9 @@ from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares, sample_
 from dronewatch.core.defaults import ACCEPT
 from dronewatch.recognition.gates import calibration
 from dronewatch.recognition.gates.base import Gate
-from dronewatch.recognition.gates.calibration import FOLDS, UNCLEAR, Limits
+from dronewatch.recognition.gates.calibration import UNCLEAR, Limits
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES, NeighbourGate
 from dronewatch.recognition.manifest import Ambience
-from dronewatch.recognition.model import ABSENT
 from dronewatch.recognition.networks import LEARNED
 from dronewatch.training.extraction import EmitterTable
 
@@ -23,11 +22,8 @@ RIVAL = 0.45  # a link further off than this is no lookalike
 # Spreads of scores, in the encoder's units.
 # Near-copies of one recording say nothing of the next, so no class is taken to be steadier.
 STEADIEST = (0.12, 0.195)
-# Beyond the threshold of this spread, links that are much alike pass for each other.
+# Beyond the threshold of this spread, different links pass for each other.
 LOOSEST = (0.17, 0.285)
-# It may be passed by this factor, if so many links show that strangers lie further off.
-FURTHEST, FEWEST_LINKS = 1.5, 5
-STRANGERS = 1500
 
 
 def fit_gate(
@@ -38,7 +34,6 @@ def fit_gate(
     accept: float,
     unseen_folds: Sequence[int],
     blocks: Sequence[int] = (),
-    simulated: bool = False,
 ) -> NeighbourGate:
     """`unseen_folds` are those that the encoder was not trained on. `blocks` are the gate's."""
 
@@ -64,10 +59,6 @@ def fit_gate(
     best = links[np.unique(table.frames[links], return_index=True)[1]]
 
     gate, limits = gate_of(calibration.by_class(embeddings, classes)), _limits(accept)
-    # Links cannot stand for real strangers if they are simulated, or the encoder was tuned on them.
-    if background >= FEWEST_LINKS and len(unseen_folds) == FOLDS and not simulated:
-        strangers = _scores_as_strangers(gate, embeddings, classes, background)
-        limits = limits[0], _break_even(scores[best], strangers, limits[1])
     each, usual = calibration.class_thresholds(
         scores[best], table.labels[best], gate.counts[:background], accept, limits
     )
@@ -93,25 +84,6 @@ def is_tight(gate: Gate, accept: float) -> bool:
 def _limits(accept: float) -> Limits:
     widest = calibration.quantile(LOOSEST, max(accept, ACCEPT))
     return calibration.quantile(STEADIEST, accept), widest
-
-
-def _scores_as_strangers(
-    gate: Gate, embeddings: Embeddings, classes: Numbers, background: int
-) -> np.ndarray:
-    """Of the links' emitters, each at a gate without its own class."""
-    tried = sample_evenly(np.flatnonzero(~np.isin(classes, [UNCLEAR, background])), STRANGERS)
-    distances = gate.distances(embeddings[tried])
-    distances[np.arange(len(tried)), classes[tried]] = ABSENT
-    nearest, scores, _ = gate.predict_from(embeddings[tried], distances)
-    return np.where(nearest == background, np.inf, scores)
-
-
-def _break_even(known: np.ndarray, strangers: np.ndarray, least: float) -> float:
-    """The threshold beyond which more strangers would be gained than known frames."""
-    tried = least * np.linspace(1, FURTHEST, 21)
-    known_in, strangers_in = (np.searchsorted(np.sort(one), tried) for one in (known, strangers))
-    gains = known_in / max(len(known), 1) - strangers_in / len(strangers)
-    return float(tried[gains.argmax()])
 
 
 def _covering(ambient: Embeddings, links: list[Embeddings]) -> Embeddings:
