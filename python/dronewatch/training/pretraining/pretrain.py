@@ -48,8 +48,6 @@ def pretrain(checkpoints: Path, effort: Effort | None = None) -> Networks:
     from dronewatch.neural.fitting import best_device
 
     effort = effort or (ON_A_GPU if best_device() == "cuda" else ON_TWO_CORES)
-    if effort == ON_TWO_CORES:
-        log.warning("There is no GPU, so the networks will be weaker than those that ship.")
     checkpoints.mkdir(parents=True, exist_ok=True)
     log.info("Simulating made-up links and ambient traffic.")
     stock = make_stock(effort.links)
