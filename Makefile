@@ -1,4 +1,5 @@
 # GNURADIO=apt|conda|none chooses where GNU Radio comes from; VENV, where the environment goes.
+# PYTORCH=no leaves out training, and the tests that need it.
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 SETUP := bash scripts/setup.sh "$(abspath $(VENV))" "$(GNURADIO)"
@@ -21,7 +22,7 @@ demo:
 	"$(BIN)/dronewatch" demo
 
 env:
-	@$(SETUP) full
+	@$(SETUP) $(if $(filter no,$(PYTORCH)),tests,full)
 
 test: env
 	@bash scripts/test-tools.sh "$(abspath $(VENV))"

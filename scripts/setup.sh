@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Bring an environment up to date. The Makefile calls this.
 #
-#   setup.sh FOLDER apt|conda|none|"" sensor|full
+#   setup.sh FOLDER apt|conda|none|"" sensor|tests|full
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
@@ -127,6 +127,8 @@ project=.
 if [[ $profile == full ]]; then
   install_pytorch
   project='.[train,dev]'
+elif [[ $profile == tests ]]; then
+  project='.[dev]'
 fi
 say "Installing gr-dronewatch and its Python packages into $venv (about a minute)"
 pip_install --editable "$project" "$(recall numpy)"
