@@ -69,5 +69,6 @@ def test_no_pytorch_is_only_a_remark(monkeypatch):
 
 @pytest.mark.parametrize(("release", "too_old"), [("1.13.0a0", True), ("2.10.0+cpu", False)])
 def test_a_pytorch_that_cannot_export_does_not_count(monkeypatch, release, too_old):
+    monkeypatch.setattr(pytorch, "find_spec", lambda package: package)
     monkeypatch.setattr(pytorch, "version", lambda _: release)
     assert pytorch.pytorch_fault() == (f"torch {release} is older than 2.9" if too_old else None)
