@@ -7,12 +7,14 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
 import hypothesis
 import numpy as np
 import pytest
+from fork_server import ForkServer
 from hypothesis import settings
 
 from dronewatch import simulator
@@ -218,12 +220,15 @@ def browser(tmp_path_factory):
 class Command:
     """Runs `dronewatch` as a user would."""
 
+    def __init__(self, server):
+        self._server = server
+
     def line(self, *arguments):
+        """For a new interpreter."""
         return [sys.executable, "-m", "dronewatch", *map(str, arguments)]
 
     def attempt(self, *arguments, **options):
-        line = self.line(*arguments)
-        return subprocess.run(line, capture_output=True, text=True, timeout=200, **options)
+        return self._server.run(list(map(str, arguments)), **options)
 
     def __call__(self, *arguments, **options):
         done = self.attempt(*arguments, **options)
@@ -241,4 +246,5 @@ class Command:
 
 @pytest.fixture(scope="session")
 def command():
-    return Command()
+    with closing(ForkServer()) as server:
+        yield Command(server)

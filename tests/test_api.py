@@ -1,49 +1,15 @@
 """The public API as a whole: its guide, its errors, and its manners in a host program."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from without_pytorch import WITHOUT_PYTORCH
+from host import in_a_host
 
 import dronewatch
 from dronewatch import DronewatchError, evaluate, learn, train
 
 GUIDE = Path(__file__).parents[1] / "docs" / "python.md"
-# Runs a program without GNU Radio, and fails if it has changed what its host relies on.
-HOST = """
-import gc, logging, os, random, signal, sys, warnings
-import numpy, rich.console
-sys.modules["gnuradio"] = None
-{before}
-
-def state():
-    root, torch = logging.getLogger(), sys.modules.get("torch")
-    return dict(
-        environment=[one for one in os.environ.items() if one[0][:4] not in ("KMP_", "TORC")],
-        folder=os.getcwd(),
-        collector=(gc.get_freeze_count(), gc.isenabled()),
-        signals=[signal.getsignal(one) for one in (signal.SIGINT, signal.SIGTERM, signal.SIGPIPE)],
-        logging=(root.level, list(root.handlers), logging.getLogger("torch.onnx").level),
-        random=(random.getstate(), numpy.random.get_state()[1].tolist()),
-        denormals=sys.float_info.min / 2,
-        torch=torch and torch.get_rng_state().tolist(),
-    )
-
-before = state()
-exec(sys.argv[1], {{}})
-changed = [key for key, value in state().items() if value != before[key]]
-assert not changed, changed
-"""
-
-
-def in_a_host(program, folder, before=WITHOUT_PYTORCH):
-    line = [sys.executable, "-c", HOST.format(before=before), program]
-    done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
 
 
 def test_every_name_is_there_and_is_in_the_guide():
@@ -60,14 +26,6 @@ def test_the_guides_examples_print_what_it_says_and_nothing_else(tmp_path):
         "".join(text for its, text in blocks if its == kind) for kind in ("python", "text")
     )
     assert in_a_host(program, tmp_path) == output != ""
-
-
-@pytest.mark.slow
-def test_training_an_encoder_is_silent_and_changes_nothing_global(spectrograms, tmp_path):
-    pytest.importorskip("torch")
-    program = f"import dronewatch; dronewatch.train({str(spectrograms)!r}, steps=1)"
-    assert in_a_host(program, tmp_path, "import torch") == ""
-    assert not list(tmp_path.iterdir())
 
 
 def test_a_warning_is_not_printed(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from host import in_a_host
 from without_pytorch import WITHOUT_PYTORCH
 
 import dronewatch
@@ -52,11 +53,24 @@ def test_without_pytorch_it_fits_the_classes_and_says_so(spectrograms, tmp_path)
     assert Model.load(tmp_path / "m").networks == Model.load(STARTER).networks
 
 
-def test_fine_tuning_that_is_killed_goes_on_to_the_same_model(command, spectrograms, tmp_path):
+@pytest.fixture(scope="module")
+def fine_tuned(spectrograms, tmp_path_factory):
+    """By a program, in an empty folder: that folder, and what was printed."""
     pytest.importorskip("torch")
-    options = spectrograms / "train", "--steps", 12, "--seed", 5, "--out"
-    command("train", *options, tmp_path / "whole")
+    folder = tmp_path_factory.mktemp("host")
+    call = f"dronewatch.train({str(spectrograms / 'train')!r}, 'whole', steps=12, seed=5)"
+    return folder, in_a_host(f"import dronewatch; {call}", folder, "import torch")
 
+
+def test_fine_tuning_is_silent_and_changes_nothing_global(fine_tuned):
+    folder, printed = fine_tuned
+    assert (printed, [one.name for one in folder.iterdir()]) == ("", ["whole"])
+
+
+def test_fine_tuning_that_is_killed_goes_on_to_the_same_model(
+    command, spectrograms, fine_tuned, tmp_path
+):
+    options = spectrograms / "train", "--steps", 12, "--seed", 5, "--out"
     checkpoint = tmp_path / "cut" / ".training" / "encoder.pt"
     eager = "import dronewatch.neural.fitting as f, dronewatch.cli as c; f.CHECKPOINT_SECONDS = 0"
     arguments = map(str, ["train", *options, tmp_path / "cut"])
@@ -68,7 +82,7 @@ def test_fine_tuning_that_is_killed_goes_on_to_the_same_model(command, spectrogr
     assert "which read 36 clips" in resumed.stderr
     assert "Going on from step" in resumed.stderr
 
-    whole, cut = (Model.load(tmp_path / name) for name in ("whole", "cut"))
+    whole, cut = Model.load(fine_tuned[0] / "whole"), Model.load(tmp_path / "cut")
     assert np.array_equal(whole.gate.examples, cut.gate.examples)
     assert whole.networks.encoder != Model.load(STARTER).networks.encoder
     assert (
@@ -116,27 +130,35 @@ def test_a_faulty_data_set_is_refused(tmp_path):
     assert "is not a model" in complaint()
 
 
+@pytest.fixture(scope="module")
+def real_model(command, real_data, tmp_path_factory):
+    """Of the real devices that are not left out."""
+    known, model = tmp_path_factory.mktemp("known"), tmp_path_factory.mktemp("model")
+    for folder in kept(real_data / "ism433/train"):
+        (known / folder.name).symlink_to(folder)
+    command("train", known, "--out", model, *ISM_FRAME)
+    return model
+
+
+def kept(split):
+    return [one for one in sorted(split.iterdir()) if one.name not in LEFT_OUT]
+
+
 @pytest.mark.gnuradio
-def test_real_devices_are_named_through_the_flowgraph(command, real_data, tmp_path):
-    command("train", real_data / "ism433/train", "--out", tmp_path / "model", *ISM_FRAME)
-    inputs = real_data / "ism433/test", "--model", tmp_path / "model"
+def test_real_devices_are_named_through_the_flowgraph(command, real_data, real_model, tmp_path):
+    inputs = *kept(real_data / "ism433/test"), "--model", real_model
     command("watch", *inputs, "--frames", tmp_path / "frames")
     records = [json.loads(line) for line in (tmp_path / "frames").read_text().splitlines()]
     assert records == command("classify", *inputs)
-    assert len(records) == 217
+    assert len(records) == 152
     assert share_right(records) >= 0.9
 
 
 @pytest.mark.gnuradio
-def test_real_devices_that_were_left_out_are_learned(command, real_data, tmp_path):
+def test_real_devices_that_were_left_out_are_learned(command, real_data, real_model, tmp_path):
     train, test = real_data / "ism433/train", real_data / "ism433/test"
-    (tmp_path / "known").mkdir()
-    for folder in train.iterdir():
-        if folder.name not in LEFT_OUT:
-            (tmp_path / "known" / folder.name).symlink_to(folder)
-    command("train", tmp_path / "known", "--out", tmp_path / "model", *ISM_FRAME)
     site = "--site", tmp_path / "site"
-    command("watch", *(train / name for name in LEFT_OUT), "--model", tmp_path / "model", *site)
+    command("watch", *(train / name for name in LEFT_OUT), "--model", real_model, *site)
 
     new = command("classify", *(test / name for name in LEFT_OUT), *site)
     pairs = Counter((name, Path(one["source"]).parent.name) for one in new for name in names(one))
@@ -146,5 +168,5 @@ def test_real_devices_that_were_left_out_are_learned(command, real_data, tmp_pat
     assert len(names_learned) >= 3
     assert sum(purest) >= 0.9 * sum(learned.values())
     assert sum(learned.values()) >= len(new) / 2
-    old = command("classify", *(test / one.name for one in (tmp_path / "known").iterdir()), *site)
+    old = command("classify", *kept(test), *site)
     assert share_right(old) >= 0.9

@@ -1,3 +1,4 @@
+import shutil
 import sys
 import zipfile
 
@@ -8,6 +9,16 @@ from dronewatch.core import paths
 pytestmark = [pytest.mark.slow, pytest.mark.gnuradio]
 
 OFFLINE = "--no-deps", "--no-build-isolation", "--no-index"
+
+
+def lend_compiled_code(checkout, sensor):
+    """Numba takes it while the source has the same size and time, and a minute is saved."""
+    (installed,) = sensor.parent.glob("lib/*/site-packages/dronewatch")
+    package = checkout / "python" / "dronewatch"
+    for source in package.rglob("*.py"):
+        shutil.copystat(source, installed / source.relative_to(package))
+    for code in package.rglob("*.nb[ci]"):
+        shutil.copy(code, installed / code.relative_to(package))
 
 
 def assert_runs_the_demo(user, sensor):
@@ -32,6 +43,7 @@ def test_wheel(user, sensor, checkout):
     assert sum(name.endswith("starter/encoder.onnx") for name in names) == 1
 
     user.run(sensor / "python", "-m", "pip", "install", *OFFLINE, wheel)
+    lend_compiled_code(checkout, sensor)
     assert_fits_into_grc(user, sensor.parent)
     assert_runs_the_demo(user, sensor)
 

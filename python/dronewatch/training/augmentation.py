@@ -10,16 +10,22 @@ from dronewatch.recordings.recording import Chunks
 from dronewatch.separation.views import HOP, RHYTHM, SPECTRUM_COLUMNS, STEPS_PER_DB, View
 
 FAINTEST, DEEPEST_FADE = 12 * STEPS_PER_DB, 15 * STEPS_PER_DB
+TONE_STEP = 256
 
 
 def retuned(recording: Recording, cycles_per_sample: float) -> Recording:
     """As if the receiver had been tuned a little differently."""
 
+    def phasors(samples: np.ndarray) -> np.ndarray:
+        return np.exp(2j * np.pi * cycles_per_sample * samples).astype(np.complex64)
+
     def reader(capture: Capture) -> Chunks:
         position = 0
         for chunk in recording.reader(capture):
-            turns = cycles_per_sample * np.arange(position, position + len(chunk)) % 1
-            yield chunk * np.exp(2j * np.pi * turns.astype(np.float32))
+            # An outer product, because an exponential for each sample takes longer than a frame.
+            coarse = np.arange(position, position + len(chunk), TONE_STEP)
+            tone = np.outer(phasors(coarse), phasors(np.arange(TONE_STEP)))
+            yield chunk * tone.ravel()[: len(chunk)]
             position += len(chunk)
 
     return replace(recording, reader=reader)
