@@ -25,7 +25,6 @@ from dronewatch.training.dataset import Clip
 from dronewatch.training.trainers.base import Pretrained, Settings
 
 Scorer = Callable[[Frame, Iterable[str]], FrameResult]
-BASELINE_STEPS = 400
 BASE = Model.load(STARTER)
 
 
@@ -42,7 +41,7 @@ def train(clips: Sequence[Clip], geometry: Geometry, **settings) -> Model:
 
 
 def paper_baseline(clips: Sequence[Clip], geometry: Geometry) -> Scorer:
-    model = train(clips, geometry, recipe=PAPER_COMPACT, steps=BASELINE_STEPS)
+    model = train(clips, geometry, recipe=PAPER_COMPACT)
     return partial(score_frame, model=model)
 
 

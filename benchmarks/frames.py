@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from dronewatch.experiments.simulated import shows
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.framer import Framer, Run
 from dronewatch.frames.geometry import Geometry
@@ -23,14 +24,7 @@ class Simulated(NamedTuple):
     def whole_bursts(self, link: str) -> list[Burst]:
         """Those that are mostly in view. They may still lie under something stronger."""
         first, count = self.frame.origin.sample_start, self.frame.origin.sample_count
-        return [
-            burst
-            for burst in self.bursts
-            if burst.link == link
-            and burst.share >= 0.8
-            and min(burst.sample_stop, first + count) - max(burst.sample_start, first)
-            >= min(burst.sample_count, count / 4)
-        ]
+        return [one for one in self.bursts if one.link == link and shows(one, first, count)]
 
     def is_clear(self, link: str) -> bool:
         """Whether one of its whole bursts has at least half of its time free of stronger ones."""

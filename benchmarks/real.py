@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import mode
 
 import numpy as np
+from clustering import clustering_figures, clustering_summary, site_of
 from contenders import BASELINES, Scorer, open_set, share, train
-from incremental import clustering_figures, clustering_summary, site_of
 from scipy import signal
 
 from dronewatch.discovery.new_classes import discover

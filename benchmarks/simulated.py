@@ -1,6 +1,6 @@
 """Open-set accuracy on simulated air: python benchmarks/simulated.py [PART...]
 
-The parts are `default`, `learning`, `sequence`, `acceptance`, `own-background` and `baselines`.
+The parts are `default`, `discovery`, `acceptance`, `own-background` and `baselines`.
 """
 
 import sys
@@ -10,26 +10,19 @@ from functools import partial
 from itertools import compress, islice, product
 from pathlib import Path
 
-import incremental
 import numpy as np
 import yaml
+from clustering import clustering_figures, clustering_summary
 from contenders import BASELINES, Scorer, open_set, share, train
 from frames import GEOMETRY, LINKS, RATE, Simulated, in_clutter, receive, showing, tuning
 
 from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.evaluation.scoring import FrameResult, score_frame
+from dronewatch.experiments.simulated import LINKS as CLASSES
 from dronewatch.recognition.model import Model
 from dronewatch.simulator import Transmitter, clutter
 from dronewatch.training.dataset import Clip
 
-# A mode of each family that uses 2.4 GHz, and a second one of the five largest families.
-CLASSES = """
-    analog_video_pal bayang droneid elrs_2g4_150hz elrs_2g4_500hz elrs_flrc_500hz elrs_fsk_1000hz
-    flysky_afhds flysky_afhds2a frsky_d8 frsky_d16_eu futaba_sfhss generic_chirp_hopper
-    generic_ladder_hopper generic_ofdm_narrow generic_triplet_hopper graupner_hott lightbridge_video
-    ocusync_video_10mhz ocusync4_video_20mhz ocusync_control ocusync_control_mini3 spektrum_dsmx
-    syma_x
-""".split()  # noqa: SIM905
 HOPPERS = [link for link in CLASSES if LINKS[link].hopping]
 SNR_DB, SEVERAL_SNR_DB = (5, 30), (10, 30)
 RECORDINGS, FRAMES_EACH, TEST_FRAMES, POOLED_FRAMES = 100, 2, 40, 60
@@ -154,30 +147,11 @@ def default(models: list[Model], test: list[Case]) -> None:
         print(f"At {snr_db} dB:", open_set(tested(alone(4, (snr_db, snr_db), rng))))
 
 
-def labelled(cases: list[Case]) -> incremental.Labelled:
-    return [(heard.frame, link) for heard, (link,) in cases]
-
-
-def learning(models: list[Model], test: list[Case]) -> None:
-    pool = labelled(alone(POOLED_FRAMES, SNR_DB, np.random.default_rng(5)))
-    runs = [incremental.clustering_figures(pool, model, MIN_CLUSTER) for model in models]
-    print("Six unknown links:", incremental.clustering_summary(runs))
-    exam = incremental.Exam(labelled(test), models[0])
-    tables = [
-        incremental.table_3(pool, exam, *split) for split in zip(models[:3], SPLITS, strict=False)
-    ]
-    print("Old and new closed-set, then old and new through the gate:")
-    for name in tables[0]:
-        print(f"  {name}:", np.mean([table[name] for table in tables], axis=0).round(3))
-
-
-def sequence(clips: list[Clip], test: list[Case]) -> None:
-    """Eight links are known, twelve arrive, and four stay unknown."""
-    order = np.random.default_rng(6).permutation(CLASSES).tolist()
-    model = train(known_in(clips, set(order[8:])), GEOMETRY)
-    pool = labelled(alone(POOLED_FRAMES, SNR_DB, np.random.default_rng(5)))
-    exam = incremental.Exam(labelled(test), model)
-    print("One after another:", incremental.one_after_another(pool, exam, model, order[8:20]))
+def discovery(models: list[Model]) -> None:
+    cases = alone(POOLED_FRAMES, SNR_DB, np.random.default_rng(5))
+    pool = [(heard.frame, link) for heard, (link,) in cases]
+    runs = [clustering_figures(pool, model, MIN_CLUSTER) for model in models]
+    print("Six unknown links:", clustering_summary(runs))
 
 
 def acceptance(clips: list[Clip]) -> None:
@@ -199,14 +173,12 @@ def main(parts: list[str]) -> None:
         print("Half empty, own background:", open_set(runs))
     if set(parts) - {"own-background"}:
         clips = list(training_clips(np.random.default_rng(0)))
-    if {"default", "learning"} & set(parts):
+    if {"default", "discovery"} & set(parts):
         models = [train(known_in(clips, unknown), GEOMETRY) for unknown in SPLITS]
-    if "learning" in parts:
-        learning(models, test)
+    if "discovery" in parts:
+        discovery(models)
     if "default" in parts:
         default(models, test)
-    if "sequence" in parts:
-        sequence(clips, test)
     if "acceptance" in parts:
         acceptance(clips)
     for name, contender in BASELINES.items() if "baselines" in parts else ():
@@ -215,7 +187,4 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(
-        sys.argv[1:]
-        or ["default", "learning", "sequence", "acceptance", "own-background", "baselines"]
-    )
+    main(sys.argv[1:] or ["default", "discovery", "acceptance", "own-background", "baselines"])

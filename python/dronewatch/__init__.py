@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dronewatch.errors import DronewatchError as DronewatchError
     from dronewatch.evaluation.evaluate import evaluate as evaluate
     from dronewatch.events.tracker import Tracker as Tracker
+    from dronewatch.experiments.run import experiment as experiment
     from dronewatch.recognition.gates.gaussian import GaussianGate as GaussianGate
     from dronewatch.recognition.gates.neighbour import NeighbourGate as NeighbourGate
     from dronewatch.recognition.model import Model as Model
@@ -33,6 +34,7 @@ _MODULES = {
     "Site": "site",
     "Tracker": "events.tracker",
     "evaluate": "evaluation.evaluate",
+    "experiment": "experiments.run",
     "learn": "discovery.learn",
     "train": "training.train",
 }

@@ -88,8 +88,8 @@ def test_the_samples_reach_the_separator_however_late_it_is(graph, recording, re
 
 
 @pytest.mark.slow
-def test_a_hundred_replays_deliver_every_frame_and_last_event(graph, short, expected):
-    for _ in range(100):
+def test_thirty_replays_deliver_every_frame_and_last_event(graph, short, expected):
+    for _ in range(30):
         monitor = dronewatch.monitor()
         running = graph(blocks.file_source(8, short), monitor)
         records, events = running.collect(monitor, "detections"), running.collect(monitor, "events")

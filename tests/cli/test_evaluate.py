@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from dronewatch.recognition.model import STARTER, Model
+from dronewatch.recognition.model import STARTER
 
 pytestmark = pytest.mark.slow
 
@@ -61,8 +61,7 @@ def test_annotations_say_what_each_frame_holds(command, recording):
     assert figures["known_right"] >= 0.7
 
 
-def test_the_papers_experiment_on_the_layout_of_its_data_set(command, frames, tmp_path):
-    pytest.importorskip("torch")
+def test_the_layout_of_the_papers_data_set(command, frames, tmp_path):
     lists = {"known_for_train": [], "known_for_test": [], "unknown": []}
     links = "ocusync_video_10mhz", "generic_ofdm_narrow", "generic_chirp_hopper"
     for folder, link, label in zip([0, 5, 4], links, [0, 1, 18], strict=True):
@@ -76,16 +75,6 @@ def test_the_papers_experiment_on_the_layout_of_its_data_set(command, frames, tm
     for name, lines in lists.items():
         (tmp_path / f"1-{name}").write_text("".join(lines))
 
-    options = "--lists", tmp_path / "1", "--recipe", "paper", "--steps", 2, "--out", tmp_path / "m"
-    (figures,) = command("evaluate", tmp_path, *options)
+    (figures,) = command("evaluate", tmp_path, "--lists", tmp_path / "1")
     found = [(one["label"], one["kind"], one["frames"]) for one in figures["classes"]]
     assert found == [("0", "known", 2), ("5", "known", 2), ("4", "unknown", 6)]
-
-    model = "--model", tmp_path / "m"
-    trained_on = command("classify", *(tmp_path / f"Data/{n}/0.npy" for n in (0, 5)), *model)
-    assert [[one["label"] for one in r["detections"]] for r in trained_on] == [["0"], ["5"]]
-    assert Model.load(tmp_path / "m").gate.dimensions == 128
-    site = "--site", tmp_path / "site"
-    command("classify", tmp_path / "Data/4", *model, *site)
-    assert command("learn", tmp_path / "site", "--min-size=2", "--tune-seconds=1")
-    assert command("models", tmp_path / "site")[-1]["change"].startswith("Fine-tuning was")

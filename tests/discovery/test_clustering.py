@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dronewatch.discovery.clustering import linkage
-from dronewatch.discovery.clustering.paper import algorithm_1, choose_k, composite
+from dronewatch.discovery.clustering.paper import Indices, algorithm_1, choose_k
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.site.pool import Pooled
 
@@ -78,8 +78,8 @@ def test_noise_makes_no_class():
 
 
 def test_the_papers_score_gives_its_second_table():
-    assert composite(0.444, 1399.6, 0.947, 0.698) == pytest.approx(0.770, abs=1e-3)
-    assert composite(0.388, 1222.7, 1.234, 0.702) == pytest.approx(0.682, abs=1e-3)
+    assert Indices(0.444, 1399.6, 0.947, 0.698).composite == pytest.approx(0.770, abs=1e-3)
+    assert Indices(0.388, 1222.7, 1.234, 0.702).composite == pytest.approx(0.682, abs=1e-3)
 
 
 def test_the_elbow_wins_if_it_has_nine_tenths_of_the_best_score():
@@ -88,15 +88,12 @@ def test_the_elbow_wins_if_it_has_nine_tenths_of_the_best_score():
     assert choose_k({2: 0.5, 3: 0.89, 4: 0.8, 5: 1.0}, inertias) == 5
 
 
-def test_algorithm_1_finds_k_and_filters_by_size_and_purity():
+def test_algorithm_1_finds_k_and_filters_by_size():
     sizes = [90, 70, 50, 30]
     pool = np.tile(np.concatenate([cloud(n, size, 0, 0.1) for n, size in enumerate(sizes)]), 2)
-    truth = np.repeat(range(4), sizes)
-    truth[90:125] = 9
     for filters, expected in [
         ({"min_size": 10}, sizes),
         ({"min_size": 40, "max_size": 80}, [70, 50]),
-        ({"min_size": 10, "truth": truth}, [90, 50, 30]),
     ]:
         found = algorithm_1(pool, **filters)
         assert (found.curve.chosen, [len(one.members) for one in found.clusters]) == (4, expected)

@@ -29,8 +29,7 @@ def test_replay_is_capped_and_never_meets_what_is_held_out(learned):
 @pytest.mark.slow
 def test_an_encoder_that_forgets_is_refused_and_the_reason_kept(learned, monkeypatch):
     monkeypatch.setattr("dronewatch.neural.encoder_training.REPLAY_RATE", 0.03)
-    monkeypatch.setattr("dronewatch.neural.encoder_training.REPLAY_STEPS", 5)
-    replay.tune(learned, Budget(old_max=1))
+    replay.tune(learned, Budget(old_max=1, steps=5))
     assert (learned.version, learned.discoveries.untuned) == (2, set())
     assert "not kept: the old classes did worse" in learned.history()[-1].change
 
@@ -41,9 +40,9 @@ class Widening(DefaultTrainer):
     def __init__(self, factor):
         self._factor = factor
 
-    def update(self, model, replay_set, new, seconds):
-        candidate = super().update(model, replay_set, new, seconds)
-        return candidate._replace(gate=scaled(candidate.gate, self._factor))
+    def update(self, model, replay_set, new, budget):
+        tuned, steps = super().update(model, replay_set, new, budget)
+        return Candidate(replace(tuned, gate=scaled(tuned.gate, self._factor)), steps)
 
 
 def scaled(gate, factor):
@@ -52,8 +51,8 @@ def scaled(gate, factor):
 
 
 class Untrained(Widening):
-    def update(self, model, replay_set, new, seconds):
-        return Candidate(model.embed_stored, scaled(model.gate, self._factor), lambda same: same, 0)
+    def update(self, model, replay_set, new, budget):
+        return Candidate(replace(model, gate=scaled(model.gate, self._factor)), 0)
 
 
 @pytest.mark.parametrize(
@@ -98,11 +97,10 @@ def test_a_better_encoder_takes_over_and_the_pool_follows(
     )
     learned.publish(replace(before, gate=scaled(before.gate, 0.01)), "Narrowed.")
     monkeypatch.setattr(replay, "trainer_for", lambda _: Widening(100))
-    monkeypatch.setattr("dronewatch.neural.encoder_training.REPLAY_STEPS", 10)
     monkeypatch.setattr(
         "dronewatch.neural.encoder_training.REPLAY_RATE", 1e-6
     )  # so nothing is lost
-    replay.tune(learned, Budget())
+    replay.tune(learned, Budget(steps=10))
     after = learned.model()
     assert after.networks.encoder_id != before.networks.encoder_id
     assert learned.history()[-1].change.startswith("Fine-tuning was kept. After 10 steps")

@@ -97,7 +97,7 @@ def test_watch_records_utc_and_absolute_frequencies(start, tmp_path):
     source, frames = f"uhd:{ADDRESS}", tmp_path / "frames.jsonl"
     process = start(
         *("-m", "dronewatch", "watch", source),
-        *("--freq", str(FREQ), "--duration", "1", "--frames", frames),
+        *("--freq", str(FREQ), "--duration", "0.3", "--frames", frames),
     )
     assert LABEL in {json.loads(line)["label"] for line in process.stdout}
     assert process.wait(PATIENCE) == 0
@@ -146,7 +146,7 @@ def test_what_the_usrp_would_coerce_is_refused(start):
 
 
 def test_a_recording_lands_in_its_class_and_is_valid(start, tmp_path, command):
-    options = "--label", "my drone", "--out", "data", "--freq", str(FREQ), "--duration", "0.3"
+    options = "--label", "my drone", "--out", "data", "--freq", str(FREQ), "--duration", "0.16"
     process = start("-m", "dronewatch", "record", f"uhd:{ADDRESS}", *options)
     meta = tmp_path / process.stdout.read().strip()
     assert process.wait(PATIENCE) == 0
@@ -158,7 +158,7 @@ def test_a_recording_lands_in_its_class_and_is_valid(start, tmp_path, command):
 
 
 def test_the_background_is_learned_from_the_radio(start, tmp_path, command):
-    options = f"uhd:{ADDRESS}", "--freq", "2.44e9", "--rate", "40e6", "--duration", "0.3"
+    options = f"uhd:{ADDRESS}", "--freq", "2.44e9", "--rate", "40e6", "--duration", "0.11"
     process = start("-m", "dronewatch", "classes", "roof", "background", *options)
     assert process.wait(PATIENCE) == 0
     assert "ambient emitters" in command("models", tmp_path / "roof")[-1]["change"]

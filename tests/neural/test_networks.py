@@ -16,7 +16,7 @@ from dronewatch.neural.export import check_agreement, load_weights  # noqa: E402
 from dronewatch.neural.fitting import Schedule, fit  # noqa: E402
 from dronewatch.neural.grouper import Grouper, grouping_loss  # noqa: E402
 from dronewatch.neural.muon import Muon  # noqa: E402
-from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss  # noqa: E402
+from dronewatch.neural.paper_encoder import PaperEncoder, PaperLoss, UpdateLoss  # noqa: E402
 
 
 def test_every_architecture_that_a_recipe_names_exists():
@@ -42,6 +42,11 @@ def test_the_papers_loss_is_equation_3():
     loss.centres.data[:, 0] = torch.tensor([1.0, 5.0])
     found = loss(torch.zeros(1, 128), torch.tensor([0])).item()
     assert found == pytest.approx(0.5 * 1 + 0.3 * (8 - 5) + 0.2 * np.log(2))
+
+
+def test_the_papers_update_is_cross_entropy_alone():
+    loss = UpdateLoss(torch.nn.Identity(), means=torch.tensor([[1.0], [3.0]]))
+    assert loss(torch.zeros(1, 1), torch.tensor([0])).item() == pytest.approx(np.log1p(np.exp(-2)))
 
 
 @pytest.mark.slow

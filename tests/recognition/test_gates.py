@@ -42,18 +42,32 @@ def test_marked_features_that_agree_let_a_class_reach_further():
 
 
 def test_the_papers_gate_is_mahalanobis_to_each_mean_at_three_sigma():
-    classes, queries = [cloud(0, 400), cloud(1, 400)], cloud(1, 5, seed=1)
-
-    def distances(points):
-        inverse = np.linalg.inv(np.cov(classes[1].T, bias=True))
-        return cdist(points, classes[1].mean(axis=0)[None], "mahalanobis", VI=inverse)[:, 0]
-
-    threshold = distances(classes[1]).mean() + 3 * distances(classes[1]).std()
-    nearest, scores, _ = GaussianGate.fit(np.concatenate(classes), [0] * 400 + [1] * 400).predict(
-        queries
-    )
+    rng = np.random.default_rng(0)
+    classes = rng.standard_normal((2, 3000, 4)) @ rng.standard_normal((2, 4, 4)) + [[[0]], [[50]]]
+    inverse, mean = np.linalg.inv(np.cov(classes[1].T)), classes[1].mean(axis=0)
+    distances = cdist(classes[1], [mean], "mahalanobis", VI=inverse)[:, 0]
+    gate = GaussianGate.fit(np.concatenate(classes), np.repeat([0, 1], 3000))
+    nearest, scores, _ = gate.predict(classes[1])
     assert (nearest == 1).all()
-    assert scores == pytest.approx(distances(queries) / threshold, rel=1e-2)
+    assert scores == pytest.approx(distances / (distances.mean() + 3 * distances.std()), rel=0.05)
+
+
+def test_the_papers_gate_works_with_fewer_frames_than_dimensions():
+    gate = GaussianGate.from_classes([cloud(n, 12) for n in range(6)]).with_class(cloud(6, 8))
+    for number in 0, 6:
+        found = gate.predict(cloud(number, 200, seed=1))
+        assert np.mean(found.accepted & (found.nearest == number)) > 0.8
+    assert not gate.predict(cloud(7, 200)).accepted.any()
+
+
+def test_the_papers_thresholds_come_from_frames_that_the_encoder_never_saw():
+    gate = GaussianGate.from_classes([cloud(n, 12, spread=0.05) for n in range(6)])
+    unseen, classes = np.concatenate([cloud(n, 5, seed=1) for n in range(6)]), np.arange(30) // 5
+    unseen[0] = cloud(3, 1, spread=0.6)  # mislabelled
+    later, calibrated = cloud(0, 200, seed=2), gate.calibrated(unseen, classes)
+    assert gate.predict(later).accepted.mean() < 0.1
+    assert calibrated.predict(later).accepted.mean() > 0.9
+    assert calibrated == gate.calibrated(unseen[1:], classes[1:])
 
 
 def test_a_new_class_changes_no_old_answer():

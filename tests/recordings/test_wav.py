@@ -5,6 +5,7 @@ import pytest
 import soundfile
 from numpy.testing import assert_array_equal
 
+from dronewatch.errors import DronewatchError
 from dronewatch.recordings import Capture, Hints, open_recording
 
 
@@ -125,6 +126,15 @@ def test_the_centre_in_auxi(write_wav, signal, read, length, at):
     assert open_recording(str(path), Hints(freq=5.21e9)).captures[0].freq == 5.21e9
     named = path.rename(path.with_name("SDRuno_20240101_000010Z_5210000kHz.wav"))
     assert open_recording(str(named)).captures[0].freq == 5.21e9
+
+
+def test_a_centre_that_may_have_wrapped_from_the_video_band_needs_the_option(write_wav):
+    content = (path := write_wav()).read_bytes()
+    auxi = chunk(b"auxi", bytes(32) + struct.pack("<I", 5_800_000_000 - 2**32) + bytes(24))
+    path.write_bytes(content[:36] + auxi + content[36:])
+    with pytest.raises(DronewatchError, match=r"1505\.03 MHz or 5800 MHz.*--freq"):
+        open_recording(str(path))
+    assert open_recording(str(path), Hints(freq=5.8e9)).captures[0].freq == 5.8e9
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])

@@ -11,9 +11,12 @@ from pathlib import Path
 import pytest
 
 from dronewatch import DronewatchError, Model, Site
+from dronewatch.core.defaults import Budget
 from dronewatch.discovery.new_classes import discover
+from dronewatch.discovery.replay import divide
 from dronewatch.recognition import storage
 from dronewatch.site import database
+from dronewatch.training.trainers.base import trainer_for
 
 RELEASED = Path(__file__).parent
 PAPER_MODEL = RELEASED / "paper-model-format-3"
@@ -72,6 +75,16 @@ def test_the_papers_recipe_in_model_format_3():
     found = model.gate.predict(model.embed_stored(view for its in model.memory for view in its))
     assert found.nearest.tolist() == [0] * 6 + [1] * 6
     assert found.scores.max() < 1.1
+
+
+@pytest.mark.slow
+def test_the_papers_encoder_in_model_format_3_can_be_trained_further():
+    pytest.importorskip("torch")
+    model = Model.load(PAPER_MODEL)
+    replay_set, _ = divide(model, [1], Budget())
+    same, _ = trainer_for(model.recipe).update(model, replay_set, [1], Budget(steps=0))
+    views = replay_set.views
+    assert same.embed_stored(views) == pytest.approx(model.embed_stored(views), abs=1e-3)
 
 
 def test_model_migrations_run_in_turn(monkeypatch):

@@ -7,7 +7,7 @@ from dronewatch.training import extraction
 from dronewatch.training.cache import CachedEmitter, open_cache
 from dronewatch.training.dataset import fingerprint
 from dronewatch.training.labels import find_labelled
-from dronewatch.training.trainers.default import calibration_fold
+from dronewatch.training.trainers.base import calibration_fold
 
 VIEW = np.arange(12, dtype=np.uint8).reshape(4, 3)
 

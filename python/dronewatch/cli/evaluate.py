@@ -8,6 +8,7 @@ import typer
 
 import dronewatch
 from dronewatch.cli import options
+from dronewatch.cli.memory import keep_freed_memory
 from dronewatch.core.defaults import ACCEPT, RecipeName
 from dronewatch.errors import DronewatchError
 
@@ -60,6 +61,7 @@ def evaluate(
     if report:
         _check_report(report, force)
     keywords = {key: value for key, value in context.params.items() if key not in PRINTING_OPTIONS}
+    keep_freed_memory()
     figures = dronewatch.evaluate(**keywords)
     if as_json := as_json or not sys.stdout.isatty():
         print(figures.model_dump_json(), flush=True)

@@ -7,6 +7,7 @@ import typer
 
 import dronewatch
 from dronewatch.cli import options
+from dronewatch.cli.memory import keep_freed_memory
 from dronewatch.core.defaults import ACCEPT, RecipeName
 
 
@@ -31,6 +32,7 @@ def train(
     channel: options.Channel = None,
 ) -> None:
     """Make a model from labelled recordings or spectrograms. Run it again to resume."""
+    keep_freed_memory()
     dronewatch.train(**context.params)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Embeddings = NDArray[np.float32]  # of shape (count, dimensions)
 Numbers = NDArray[np.int64]
+Batch = tuple[np.ndarray, np.ndarray]  # a network's inputs, and its targets
 Item = TypeVar("Item")
 
 BATCH = 2000

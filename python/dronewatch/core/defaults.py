@@ -26,6 +26,7 @@ class Budget(NamedTuple):
     old_max: int = 10  # frames of each class
     new_max: int = 60
     total_max: int = 1200
+    steps: int = 200
 
 
 class RecipeName(str, Enum):
@@ -34,3 +35,10 @@ class RecipeName(str, Enum):
     DEFAULT = "default"
     PAPER = "paper"
     PAPER_COMPACT = "paper-compact"
+
+
+EXPERIMENT_RECIPES = RecipeName.DEFAULT, RecipeName.PAPER_COMPACT
+UNKNOWN_SHARE = 0.25  # as the paper's 6 of 24
+MOST_SPLITS = 100
+# A small data set has few frames of a class, and its clusters are checked against their labels.
+EXPERIMENT_MIN_CLUSTER = 3

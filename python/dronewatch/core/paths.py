@@ -10,4 +10,5 @@ GRC_BLOCKS = (_SHARE / "grc").resolve()
 EXAMPLES = (_SHARE / "examples").resolve()
 
 # A folder that holds this file is a site.
+EXPERIMENT = ".experiment"  # a folder that marks the one it is in
 SITE_DATABASE = "site.sqlite"

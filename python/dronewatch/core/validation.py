@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
@@ -24,10 +25,10 @@ def _without_unit(given: Any) -> Any:
 Hertz = Annotated[float, BeforeValidator(_without_unit)]
 Share = Annotated[float, Field(ge=0.5, le=0.999)]
 Seed = Annotated[int, Field(ge=0, le=2**32)]
-Names = Annotated[
-    Sequence[str] | None,
-    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-]
+OneOrMore = BeforeValidator(
+    lambda given: [given] if isinstance(given, str | float | Path) else given
+)
+Names = Annotated[Sequence[str] | None, OneOrMore]
 AtLeastTwo = Annotated[int, Field(ge=2)]
 
 

@@ -73,8 +73,8 @@ def attempt(
 ) -> tuple[Model | None, str]:
     """The fine-tuned model if it is better, and the reason either way."""
     replay_set, held_out = divide(model, new, budget)
-    candidate = trainer.update(model, replay_set, new, budget.seconds)
-    held_before = model.embed_stored(held_out.views)
+    candidate, steps = trainer.update(model, replay_set, new, budget)
+    held_before, held_after = (one.embed_stored(held_out.views) for one in (model, candidate))
     seen = _is_among(model.gate, held_before)
     views = [one.view for one in strangers]
     freqs = np.append(
@@ -82,20 +82,17 @@ def attempt(
     )
     before, after = (
         _tally(
-            replace(model, gate=_without(gate, seen)),
-            np.vstack([held, embed(views)]),
+            replace(one, gate=_without(one.gate, seen)),
+            np.vstack([held, one.embed_stored(views)]),
             freqs,
             held_out.classes,
             new,
         )
-        for gate, held, embed in [
-            (model.gate, held_before, model.embed_stored),
-            (candidate.gate, candidate.embed(held_out.views), candidate.embed),
-        ]
+        for one, held in [(model, held_before), (candidate, held_after)]
     )
     fresh = int(np.isin(held_out.classes, new).sum())
     figures = (
-        f"After {candidate.steps} steps, held-out frames right: old {before.old} to {after.old} of"
+        f"After {steps} steps, held-out frames right: old {before.old} to {after.old} of"
         f" {len(held_out.views) - fresh}, new {before.new} to {after.new} of {fresh}."
     )
     if after.old < before.old:
@@ -105,7 +102,7 @@ def attempt(
     elif after.new <= before.new:
         fault = "the new classes did no better"
     else:
-        tuned = replace(model, networks=candidate.export(model.networks))
+        tuned = replace(candidate, networks=candidate.networks.exported())
         gate = snapped(candidate.gate, model.gate, held_before, tuned.embed_stored(held_out.views))
         return replace(tuned, gate=gate), f"Fine-tuning was kept. {figures}"
     return None, f"Fine-tuning was not kept: {fault}. {figures}"

@@ -39,6 +39,7 @@ MAX_LINE = 1000
 class Split(NamedTuple):
     train: list[Labelled]
     test: list[Labelled]
+    withheld: Sequence[Labelled] = ()  # what training would have had of the unknown classes
 
 
 def split_dataset(dataset: Path, hints: Hints, unknown: Collection[str], seed: int) -> Split:
@@ -46,13 +47,14 @@ def split_dataset(dataset: Path, hints: Hints, unknown: Collection[str], seed: i
     places = training_places(dataset)
     train = [labelled(place, hints) for place in places]
     if not (test := find_held_out(dataset, hints)):
-        train, test = _by_recording(places, train, unknown, seed)
+        train, test, _ = _by_recording(places, train, unknown, seed)
     require_classes(train + test, unknown, "--unknown")
     left_out = [item for item in train if names(item.labels) <= set(unknown)]
     kept = [item for item in train if not names(item.labels) <= set(unknown)]
     if not kept:
         raise DronewatchError("--unknown leaves no class to train on. Name fewer.")
-    return Split(relabelled(kept, unknown, WITHHELD), test + left_out)
+    withheld = [item for item in train if names(item.labels) & set(unknown)]
+    return Split(relabelled(kept, unknown, WITHHELD), test + left_out, withheld)
 
 
 def _by_recording(

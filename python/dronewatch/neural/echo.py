@@ -10,7 +10,8 @@ from joblib import cpu_count
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from dronewatch.neural.fitting import Batch, best_device
+from dronewatch.core.arrays import Batch
+from dronewatch.neural.fitting import best_device
 
 KEPT_BYTES = {"cpu": 2 << 30, "cuda": 16 << 30}
 SHARED_BYTES = 1 << 16  # a smaller array crosses a pipe sooner than shared memory can be set up

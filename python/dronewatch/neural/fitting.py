@@ -11,10 +11,10 @@ from pathlib import Path
 from time import monotonic, process_time
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from dronewatch.core.arrays import Batch
 from dronewatch.core.progress import shown
 from dronewatch.neural.muon import Muon
 
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30
 
-Batch = tuple[np.ndarray, np.ndarray]  # inputs and targets
 BatchAt = Callable[[int], Batch]  # for a step's number
 
 

@@ -25,6 +25,7 @@ class PaperEncoder(nn.Module):
         self.texture = _layers(3 * CHANNELS[-1], DIMENSIONS if compact else 256, DIMENSIONS)
         self.time, self.frequency = Lines(rows, columns, compact), Lines(columns, rows, compact)
         self.fuse = _layers(3 * DIMENSIONS, DIMENSIONS, DIMENSIONS)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload,unused-ignore]
 
     def forward(self, views: Tensor) -> Tensor:
         frames = views.float() / 255
@@ -41,7 +42,7 @@ class Lines(nn.Module):
         super().__init__()
         self.merged = count // COMPACT_TOKENS if compact else 1
         count //= self.merged
-        self.tokens = nn.Sequential(nn.Linear(length, TOKEN), nn.ReLU())
+        self.tokens = nn.Sequential(nn.Linear(length, TOKEN))
         angles = torch.arange(count)[:, None] / 1e4 ** (torch.arange(0, TOKEN, 2) / TOKEN)
         self.places = nn.Buffer(torch.stack([angles.sin(), angles.cos()], -1).flatten(1))
         depth = 1 if compact else 3
@@ -51,8 +52,9 @@ class Lines(nn.Module):
         self.reduce = _layers(count * TOKEN, *([] if compact else [512]), DIMENSIONS)
 
     def forward(self, lines: Tensor) -> Tensor:
-        tokens = functional.max_pool1d(self.tokens(lines).transpose(1, 2), self.merged)
-        return self.reduce(self.layers(tokens.transpose(1, 2) + self.places).flatten(1))
+        tokens = self.tokens(lines[:, : len(self.places) * self.merged])
+        tokens = tokens.unflatten(1, (-1, self.merged)).max(2).values.relu()
+        return self.reduce(self.layers(tokens + self.places).flatten(1))
 
 
 class PaperLoss(nn.Module):
@@ -76,12 +78,24 @@ class PaperLoss(nn.Module):
         )
 
 
+class UpdateLoss(nn.Module):
+    """Cross-entropy. A model keeps no classifier, so this one starts as the nearest of `means`."""
+
+    def __init__(self, encoder: PaperEncoder, means: Tensor) -> None:
+        super().__init__()
+        self.encoder, self.means = encoder, nn.Parameter(means)
+
+    def forward(self, views: Tensor, classes: Tensor) -> Tensor:
+        distances = (self.encoder(views).float()[:, None] - self.means).norm(dim=-1)
+        return functional.cross_entropy(-distances, classes)
+
+
 def _texture(dilation: int, compact: bool) -> nn.Sequential:
     # The stem stands for the first two layers, which take most of the time.
-    layers = [nn.Conv2d(1, 8, 4, 4), nn.BatchNorm2d(8), nn.ReLU()] if compact else []
+    layers = [nn.Conv2d(1, 8, 4, 4), nn.BatchNorm2d(8), nn.ReLU(True)] if compact else []
     for inputs, outputs in pairwise(CHANNELS[2:] if compact else CHANNELS):
         layers += [nn.Conv2d(inputs, outputs, 3, padding=dilation, dilation=dilation)]
-        layers += [nn.BatchNorm2d(outputs), nn.ReLU(), nn.MaxPool2d(2, ceil_mode=True)]
+        layers += [nn.BatchNorm2d(outputs), nn.MaxPool2d(2, ceil_mode=True), nn.ReLU()]
     return nn.Sequential(*layers)
 
 

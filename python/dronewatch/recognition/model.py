@@ -23,7 +23,7 @@ from dronewatch.recognition import storage
 from dronewatch.recognition.gates.base import Floats, Gate, Prediction
 from dronewatch.recognition.iq_features import with_features
 from dronewatch.recognition.manifest import Ambience, LinkClass, Manifest, Training
-from dronewatch.recognition.networks import Encode, Networks
+from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.recipes import RECIPES, WITHOUT_DETECTOR, Recipe
 from dronewatch.recognition.soundness import sound_gate
 from dronewatch.separation.base import Emitters, Separator
@@ -87,10 +87,10 @@ class Model:
             "A view that the model or its site keeps is damaged. Restore them from a copy."
         )
 
-    def embed_stored(self, views: Iterable[bytes], embed: Encode | None = None) -> Embeddings:
-        """One at a time, because their lengths can differ. `embed` stands in for the encoder."""
+    def embed_stored(self, views: Iterable[bytes]) -> Embeddings:
+        """One at a time, because their lengths can differ."""
         embeddings = [
-            self.networks.embed(self.stored_view(one)[None], stored_features(one)[None], embed)
+            self.networks.embed(self.stored_view(one)[None], stored_features(one)[None])
             for one in views
         ]
         return np.array(embeddings, np.float32).reshape(-1, self.gate.dimensions)

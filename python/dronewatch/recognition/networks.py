@@ -2,7 +2,6 @@
 
 import functools
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 
 import numpy as np
@@ -12,8 +11,6 @@ from dronewatch.core.arrays import Embeddings
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import Session, session_for
 from dronewatch.recognition.iq_features import Features, joined
-
-Encode = Callable[[NDArray[np.uint8]], Embeddings]
 
 # An embedding is this many learned numbers, the fine timing of its emitter, and its I/Q features.
 LEARNED = 64
@@ -40,18 +37,14 @@ class Networks:
     def _session(self) -> Session:
         return session_for(self.encoder, self.provider)
 
-    def embed(
-        self,
-        views: NDArray[np.uint8],
-        features: Features | None = None,
-        encode: Encode | None = None,
-    ) -> Embeddings:
-        """Views of shape (count, rows, columns) to embeddings of shape (count, dimensions).
-
-        `encode` stands in for the encoder.
-        """
-        embeddings = (encode or self._encode)(views)
+    def embed(self, views: NDArray[np.uint8], features: Features | None = None) -> Embeddings:
+        """Views of shape (count, rows, columns) to embeddings of shape (count, dimensions)."""
+        embeddings = self._encode(views)
         return joined(embeddings, features) if self.reads_iq else embeddings
+
+    def exported(self) -> "Networks":
+        """As a model can store them. An encoder that was just trained takes seconds to export."""
+        return self
 
     def _encode(self, views: NDArray[np.uint8]) -> Embeddings:
         encoder = self._session

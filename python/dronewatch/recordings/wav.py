@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dronewatch.core.bands import PRESETS
+from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import INT24, Layout
 from dronewatch.recordings.facts import Facts
 from dronewatch.recordings.file_names import facts_in_name, names_audio, words_in_name
@@ -20,6 +22,7 @@ WAV_SUFFIXES = (".wav", ".wave", ".rf64", ".w64")
 _INTEGER, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _TYPES = {_INTEGER: {1: "u1", 2: "i2", 3: INT24.str[1:], 4: "i4"}, _FLOAT: {4: "f4", 8: "f8"}}
 _AUXI_CENTRE = slice(32, 36)  # after two times
+_VIDEO = PRESETS["5.8"]
 
 
 def open_wav(source: str, path: Path, hints: Hints) -> Recording:
@@ -35,7 +38,13 @@ def open_wav(source: str, path: Path, hints: Hints) -> Recording:
     facts = Facts(rate or None).over(_console_facts(auxi)).over(facts_in_name(path.name))
     # This centre wraps at 4.29 GHz, so any other outranks it.
     centre = 0 if _is_xml(auxi) else int.from_bytes(auxi[_AUXI_CENTRE], "little")
-    hints = hints.filled_from(Facts(freq=words_in_name(path.name).freq or centre or None))
+    hints = hints.filled_from(Facts(freq=words_in_name(path.name).freq))
+    if not (facts.freq or hints.freq) and _VIDEO.low < (unwrapped := centre + 2**32) < _VIDEO.high:
+        raise DronewatchError(
+            f"its centre is stored in 32 bits, so it may be {centre / 1e6:g} MHz or"
+            f" {unwrapped / 1e6:g} MHz. Give it with --freq."
+        )
+    hints = hints.filled_from(Facts(freq=centre or None))
     return open_run(source, path, wave.samples, layout, facts, hints)
 
 

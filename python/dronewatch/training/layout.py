@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from dronewatch.core.paths import SITE_DATABASE
+from dronewatch.core.paths import EXPERIMENT, SITE_DATABASE
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import find_inputs, is_spectrogram
 from dronewatch.recognition.storage import holds_model
@@ -66,7 +66,7 @@ def _sub_folders(folder: Path) -> list[Path]:
 
 
 def _is_ours(folder: Path) -> bool:
-    markers = folder / CACHE_FOLDER, folder / SITE_DATABASE
+    markers = folder / CACHE_FOLDER, folder / SITE_DATABASE, folder / EXPERIMENT
     return holds_model(folder) or any(one.exists() for one in markers)
 
 

@@ -38,12 +38,12 @@ from dronewatch.training.trainers.base import Pretrained, Settings, trainer_for
 log = logging.getLogger(__name__)
 
 
-class Options(TypedDict, total=False):
-    """The options of `dronewatch train`, as keywords."""
+RecipeText = Annotated[str, GetPydanticSchema(lambda _, schema_of: schema_of(RecipeName))]
 
+
+class DataOptions(TypedDict, total=False):
     ambient: Names
     force: bool
-    recipe: Annotated[str, GetPydanticSchema(lambda _, schema_of: schema_of(RecipeName))]
     accept: Share
     seed: Seed
     steps: NonNegativeInt | None
@@ -54,6 +54,12 @@ class Options(TypedDict, total=False):
     freq: float | None
     format: str | None
     channel: int | None
+
+
+class Options(DataOptions, total=False):
+    """The options of `dronewatch train`, as keywords."""
+
+    recipe: RecipeText
 
 
 @public

@@ -26,6 +26,7 @@ from dronewatch.site.pool import ANOTHER_INPUT, Pooled
 MAX_CLUSTERED = 4000
 # A cluster is judged on so many members, or a large one would seem tighter than a small one.
 PANEL = 40
+MEASURED = 600  # of a pool's members, against the model's examples
 # Distances are in thresholds of the gate. Members are this far apart on average, at most.
 SPAN = 2.0
 APART = 1.8  # two tight clusters that are further apart than this are two links
@@ -50,7 +51,7 @@ def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
 
     def groups(cut: float) -> list[Numbers]:
         numbers = hierarchy.fcluster(tree, cut, "distance")[leaders]
-        large = [one for one, size in Counter(numbers).most_common() if size >= min_size]
+        large = [one for one, size in Counter(numbers.tolist()).most_common() if size >= min_size]
         return [np.flatnonzero(numbers == one) for one in large]
 
     accepted: list[Cluster] = []
@@ -105,10 +106,7 @@ def _as_cluster(
 ) -> Cluster | None:
     """The cluster without its strays, if it is a new link or more of a discovered one."""
     own = pool.only(members)
-    distances = (
-        model.distances(own.embeddings, own.freqs) if own.distances is None else own.distances
-    )
-    distances = distances / model.gate.usual_threshold
+    distances = _distances(own, points[members], model, len(pool.ids)) / model.gate.usual_threshold
     gaps, spacing = distances.min(axis=1), _spacing(points, members, members)
     kept, stability = members[spacing < gaps], float(np.mean(CONTRAST * spacing < gaps))
     if stability < STABLE or len(np.unique(pool.frames[kept])) < min_size:
@@ -126,6 +124,16 @@ def _as_cluster(
         return Cluster(kept, stability, None)
     # A class that was trained, or that a person added, is left as it was made.
     return Cluster(kept, stability, owner) if model.classes[owner].is_discovered else None
+
+
+def _distances(own: Pooled, points: Embeddings, model: Model, pooled: int) -> np.ndarray:
+    """From each class. In a large pool, most members take those of a neighbour, to save seconds."""
+    if own.distances is not None:
+        return own.distances
+    count = max(MEASURED * len(points) // pooled, PANEL // 2)
+    some = sample_evenly(np.arange(len(points)), count)
+    measured = model.distances(own.embeddings[some], own.freqs[some])
+    return measured[distance.cdist(points, points[some]).argmin(axis=1)]
 
 
 def _is_sporadic(moments: Numbers) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.manifold import TSNE
-from threadpoolctl import threadpool_limits
 
 from dronewatch.core.arrays import Embeddings, sample_evenly
 from dronewatch.recognition.model import Model
 from dronewatch.reports.review.entries import Entry, class_sample, is_listed
+from dronewatch.reports.tsne import tsne
 from dronewatch.site.pool import Pooled
 
 POINTS, MOST_OF_ONE, FROM_POOL, MOST_KNOWN = 450, 20, 100, 30
@@ -45,12 +44,7 @@ def mapped(entries: Sequence[Entry], pool: Pooled, model: Model) -> list[Group]:
     if sum(sizes) < 4:
         return []
     points = model.gate.project(np.concatenate([one.points for one in groups]))
-    layout = TSNE(perplexity=min(25, len(points) / 3), max_iter=400, angle=0.7, random_state=0)
-    # OpenMP's threads spin while they wait for each other, which on a busy machine takes minutes.
-    with threadpool_limits(1):
-        places = layout.fit_transform(points)
-    places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
-    places = MARGIN + places * (np.array([WIDTH, HEIGHT]) - 2 * MARGIN)
+    places = MARGIN + tsne(points) * (np.array([WIDTH, HEIGHT]) - 2 * MARGIN)
     parts = np.split(places.round(1), np.cumsum(sizes)[:-1])
     return [one._replace(points=part) for one, part in zip(groups, parts, strict=True)]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dronewatch.core.arrays import Batch
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import session_for
 from dronewatch.frames.noise import column_floors
@@ -14,8 +15,6 @@ from dronewatch.separation.grouping import group
 from dronewatch.separation.views import NOBODY, View
 from dronewatch.training.pretraining.casts import Heard, hear_cast
 from dronewatch.training.pretraining.settings import TURNS, Stock, draw_canvas, draw_scene
-
-Batch = tuple[np.ndarray, np.ndarray]
 
 # A view that holds less of its link's cells than this would teach only fragments.
 SEEN = 0.25

@@ -1,7 +1,7 @@
 """What every trainer is, and what they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from typing import ClassVar, NamedTuple
@@ -9,11 +9,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings, Numbers, nearest_squares
-from dronewatch.core.defaults import ACCEPT
+from dronewatch.core.defaults import ACCEPT, Budget
 from dronewatch.core.pytorch import has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.gates.base import Gate
+from dronewatch.recognition.gates.calibration import FOLDS
 from dronewatch.recognition.manifest import Ambience
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
@@ -22,8 +23,6 @@ from dronewatch.separation.base import Emitters
 from dronewatch.training.cache import EmitterCache
 from dronewatch.training.extraction import EmitterTable
 from dronewatch.training.labels import Labels
-
-Embed = Callable[[Sequence[bytes]], Embeddings]
 
 CLASSES_PER_SIDE = 8
 SAME = 0.01  # a squared distance that is only rounding
@@ -75,11 +74,7 @@ class ReplaySet(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A fine-tuned encoder. Exporting it is slow, so that waits until it has won."""
-
-    embed: Embed
-    gate: Gate
-    export: Callable[[Networks], Networks]  # puts it in the place of the model's
+    model: Model  # with a fine-tuned encoder, which is not exported yet
     steps: int
 
 
@@ -99,9 +94,9 @@ class Trainer(ABC):
 
     @abstractmethod
     def update(
-        self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
+        self, model: Model, replay_set: ReplaySet, new: list[int], budget: Budget
     ) -> Candidate:
-        """The training step of Algorithm 2, for the classes numbered `new`, in this CPU time."""
+        """The training step of Algorithm 2, for the classes numbered `new`."""
 
 
 def trainer_for(recipe: Recipe) -> Trainer:
@@ -114,6 +109,12 @@ def require_pytorch() -> None:
         raise DronewatchError(
             "Training an encoder needs PyTorch. Run `make env`, or install the `train` extra."
         )
+
+
+def calibration_fold(members: EmitterTable) -> int:
+    """It sets the thresholds, so the encoder must not see it. A class of few recordings has few."""
+    classes = [len(np.unique(members.labels[members.folds == fold])) for fold in range(FOLDS)]
+    return max(range(FOLDS), key=lambda fold: (classes[fold], fold == FOLDS // 2))
 
 
 def same_examples(embeddings: Embeddings, gate: Gate) -> tuple[np.ndarray, Numbers]:

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings
+from dronewatch.core.defaults import Budget
 from dronewatch.core.pytorch import has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
@@ -20,7 +20,7 @@ from dronewatch.separation.base import Emitters
 from dronewatch.separation.views import stacked
 from dronewatch.training.attribution import attribute
 from dronewatch.training.augmentation import varied_view
-from dronewatch.training.extraction import EmitterTable, embed_cached
+from dronewatch.training.extraction import embed_cached
 from dronewatch.training.labels import Labels, label_emitters
 from dronewatch.training.trainers import base
 from dronewatch.training.trainers.base import Candidate, Fitted, ReplaySet, Settings, TrainingSet
@@ -88,14 +88,14 @@ class DefaultTrainer(base.Trainer):
         if steps == 0:
             return frozen
 
-        held_out = calibration_fold(frozen.members)
+        held_out = base.calibration_fold(frozen.members)
         seen = data._replace(table=frozen.members.only(frozen.members.folds != held_out))
         tuned = _fine_tuned(networks, seen, settings, steps)
         how = f"fine-tuned for {steps} steps from seed {settings.seed}"
         return fitted_on(tuned, embed_cached(cache, table.ids, tuned), [held_out], how)
 
     def update(
-        self, model: Model, replay_set: ReplaySet, new: list[int], seconds: float
+        self, model: Model, replay_set: ReplaySet, new: list[int], budget: Budget
     ) -> Candidate:
         from dronewatch.neural.encoder_training import replay_contrastive
 
@@ -110,10 +110,10 @@ class DefaultTrainer(base.Trainer):
             batch = stacked([varied_view(views[one], rng) for one in chosen])
             return batch, np.stack([links, ~np.isin(classes[chosen], new)])
 
-        trained = replay_contrastive(model, batch_at, seconds)
-        embed = partial(model.embed_stored, embed=trained.embed)
-        gate = _carried(model.gate, model.embed_stored(replay_set.views), embed(replay_set.views))
-        return Candidate(embed, gate, trained.exported, trained.steps)
+        networks, steps = replay_contrastive(model, batch_at, budget)
+        tuned = replace(model, networks=networks)
+        before, after = (one.embed_stored(replay_set.views) for one in (model, tuned))
+        return Candidate(replace(tuned, gate=_carried(model.gate, before, after)), steps)
 
 
 TRAINER = DefaultTrainer()
@@ -138,14 +138,7 @@ def _fine_tuned(networks: Networks, data: TrainingSet, settings: Settings, steps
         # Each stranger is a link of its own, so nothing draws them together.
         return views, np.concatenate([chosen, -1 - np.arange(len(ids) - len(chosen))])
 
-    trained = train_contrastive(settings.recipe, networks, batch_at, steps, cache.checkpoint)
-    return trained.exported(networks)
-
-
-def calibration_fold(members: EmitterTable) -> int:
-    """It sets the thresholds, so the encoder must not see it. A class of few recordings has few."""
-    classes = [len(np.unique(members.labels[members.folds == fold])) for fold in range(FOLDS)]
-    return max(range(FOLDS), key=lambda fold: (classes[fold], fold == FOLDS // 2))
+    return train_contrastive(settings.recipe, networks, batch_at, steps, cache.checkpoint)
 
 
 def _useful_steps(gate: Gate, links: int, accept: float) -> int:
