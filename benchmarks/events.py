@@ -126,10 +126,11 @@ def narrow() -> None:
             heard = [Transmitter(link, rng.uniform(*SNR_DB)), *clutter(rng, freq, rate)]
             events = appearances(receive(heard, freq, rng.integers(1 << 32), rate), 2)
             names = {one.label for one in events} - {None}
-            wrong.append(bool(names - {LINKS[link].family}))
+            width = LINKS[link].bandwidth_hz / 1e6
+            wrong += [f"{link} ({width:g} MHz) as {one}" for one in names - {LINKS[link].family}]
             if LINKS[link].bandwidth_hz < rate / 2:
                 right.append(names == {LINKS[link].family})
-        print(f"{rate / 1e6:g} MS/s: named within 2 s {share(right)}; wrongly {share(wrong)}")
+        print(f"{rate / 1e6:g} MS/s: named within 2 s {share(right)}; wrongly {wrong}")
 
 
 def scan() -> None:

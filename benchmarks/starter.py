@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
+from clustering import site_of
 from contenders import open_set, share
 from frames import GEOMETRY, LINKS, RATE, in_clutter, showing
-from incremental import site_of
 
 from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.discovery.new_classes import discover

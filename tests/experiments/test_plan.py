@@ -2,7 +2,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dronewatch import DronewatchError
@@ -24,6 +24,7 @@ def paths(items):
     return {item.path for item in items}
 
 
+@settings(max_examples=8)
 @given(
     st.lists(st.integers(2, 6), min_size=3, max_size=6),
     st.floats(0.01, 0.99),

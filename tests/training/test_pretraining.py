@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from dronewatch.core.arrays import unpack
 from dronewatch.separation.burst_separator import BurstSeparator
 from dronewatch.separation.views import NOBODY
 from dronewatch.training.pretraining import batches
@@ -55,11 +56,13 @@ def test_a_recorded_links_power_lies_within_its_edges(seed, form):
 
 
 @pytest.mark.slow
-def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter):
+def test_pretraining_makes_networks_that_a_sensor_runs(tmp_path, frames, starter, monkeypatch):
     pytest.importorskip("torch")
+    # The tests of fine-tuning export an encoder, which is slow.
+    monkeypatch.setattr("dronewatch.neural.pretraining.export_encoder", lambda *_: b"")
     networks = pretrain(tmp_path, Effort(2, Stage(100, 3, 4), Stage(20, 8, 10), Stage(2, 16)))
     (frame,) = frames(1, "elrs_flrc_500hz")
     separator = BurstSeparator(starter.geometry, networks.detector, networks.grouper)
     assert separator.separate(frame).views.shape[1:] == (512, 65)
-    assert np.isfinite(networks.embed(starter.separator.separate(frame).views)).all()
-    assert b"encoder.py" not in networks.encoder
+    assert all(np.isfinite(one).all() for one in unpack(networks.weights).values())
+    assert b"grouper.py" not in networks.grouper

@@ -194,4 +194,4 @@ def _pack_memory(memory: Memory) -> bytes:
 def _unpack_memory(packed: bytes) -> Memory:
     arrays = unpack(packed)
     views, sizes = io.BytesIO(arrays["views"].tobytes()), iter(arrays["sizes"])
-    return [[views.read(next(sizes)) for _ in range(count)] for count in arrays["counts"]]
+    return [[views.read(next(sizes)) for _ in range(count)] for count in arrays["counts"].tolist()]
