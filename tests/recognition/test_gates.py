@@ -53,7 +53,7 @@ def test_the_papers_gate_is_mahalanobis_to_each_mean_at_three_sigma():
 
 
 def test_the_papers_gate_works_with_fewer_frames_than_dimensions():
-    gate = GaussianGate.from_classes([cloud(n, 12) for n in range(6)]).with_class(cloud(6, 8))
+    gate = GaussianGate.from_classes([cloud(n, 12) for n in range(6)]).with_class(cloud(6, 12))
     for number in 0, 6:
         found = gate.predict(cloud(number, 200, seed=1))
         assert np.mean(found.accepted & (found.nearest == number)) > 0.8
