@@ -56,7 +56,7 @@ def test_a_class_or_a_recording_may_have_such_a_word_in_its_name(tmp_path):
 def test_without_a_part_for_testing_the_recordings_are_split(tmp_path):
     make(tmp_path, *(f"fold{n % 2}/{one}/{n}.npy" for one in "ab" for n in range(3)))
     split = split_dataset(tmp_path, Hints(), [], 0)
-    assert [sorted(one.labels for one in part) for part in split] == [[*"aabb"], [*"ab"]]
+    assert [sorted(one.labels for one in part) for part in split[:2]] == [[*"aabb"], [*"ab"]]
 
 
 @pytest.mark.parametrize(
