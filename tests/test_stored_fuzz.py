@@ -166,5 +166,5 @@ def test_fuzz_split_lists(rng):
             line = f"./Data/{number}/0 {number}\n".encode()
             Path(scratch, f"1-{name}").write_bytes(rng.choice([line, garbled(line, rng)]))
         with suppress(DronewatchError), converting_os_errors():
-            train, test = split_by_lists(Path(scratch), Path(scratch, "1"))
+            train, test, _ = split_by_lists(Path(scratch), Path(scratch, "1"))
             assert [one.labels for one in train + test] == ["0", "1", "2"]

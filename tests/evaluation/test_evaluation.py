@@ -69,7 +69,7 @@ def test_a_split_keeps_recordings_whole_and_unknowns_out_of_training(flights, se
     with tempfile.TemporaryDirectory() as folder:
         names = [f"{c}/flight{n}/{i}.npy" for c in "abx" for n in range(flights) for i in range(2)]
         make_files(Path(folder), *names)
-        train, test = split_dataset(Path(folder), Hints(), ["x"], seed)
+        train, test, _ = split_dataset(Path(folder), Hints(), ["x"], seed)
     assert len(train + test) == len(names)
     assert not {one.path.parent for one in train} & {one.path.parent for one in test}
     assert [{one.labels for one in part} for part in (train, test)] == [set("ab"), set("abx")]
