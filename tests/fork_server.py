@@ -4,7 +4,6 @@ import gc
 import json
 import os
 import runpy
-import select
 import signal
 import socket
 import subprocess
@@ -47,12 +46,10 @@ def serve(client):
         request, streams, *_ = received
         if not (child := os.fork()):
             client.close()
+            signal.alarm(PATIENCE)  # which ends a command that hangs
             return become(*json.loads(request), streams)
         for stream in streams:
             os.close(stream)
-        if not select.select([ended := os.pidfd_open(child)], [], [], PATIENCE)[0]:
-            os.kill(child, signal.SIGKILL)
-        os.close(ended)
         client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
     sys.exit()
 
