@@ -10,5 +10,6 @@ GRC_BLOCKS = (_SHARE / "grc").resolve()
 EXAMPLES = (_SHARE / "examples").resolve()
 
 # A folder that holds this file is a site.
-EXPERIMENT = ".experiment"  # a folder that marks the one it is in
 SITE_DATABASE = "site.sqlite"
+# And one that holds this folder is an experiment's.
+EXPERIMENT = ".experiment"
