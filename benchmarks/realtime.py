@@ -67,7 +67,12 @@ class Arrivals(MessageBlock):
 
 
 def play(
-    rate: float, seconds: float, links: tuple[str, ...] = LINKS, site: str = "", freeze: bool = True
+    rate: float,
+    seconds: float,
+    links: tuple[str, ...] = LINKS,
+    site: str = "",
+    freeze: bool = True,
+    **settings: Any,
 ) -> dict:
     model = model_for(rate)
     geometry = read_manifest(model).geometry
@@ -76,7 +81,9 @@ def play(
         # Not a whole number of frames, so that no frame is the same as an earlier one.
         pairs = np.fromfile(file.name, np.int16).reshape(-1, 2)[:-12_345]
     radio, arrivals, graph = PacedRadio(pairs, rate, seconds), Arrivals(), gr.top_block()
-    monitor = dronewatch.monitor(rate, 2.44e9, str(model), site, live=True, input_type="sc16")
+    monitor = dronewatch.monitor(
+        rate, 2.44e9, str(model), site, live=True, input_type="sc16", **settings
+    )
     graph.connect(radio, monitor)
     graph.msg_connect(monitor, "detections", arrivals, "in")
     if freeze:  # as `watch` does

@@ -42,6 +42,11 @@ parameters:
   dtype: real
   default: 0.005
   hide: part
+- id: sensor_name
+  label: Sensor Name
+  dtype: string
+  default: ''
+  hide: part
 
 inputs:
 - label: in
@@ -67,7 +72,9 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.framer(${samp_rate}, ${center_freq}, ${model}, ${live}, "${input_type}", ${fft_size}, ${settle_time})
+  make: |-
+    dronewatch.framer(${samp_rate}, ${center_freq}, ${model}, ${live}, "${input_type}", ${fft_size},
+        ${settle_time}, name=${sensor_name})
   callbacks:
   - set_samp_rate(${samp_rate})
   - set_center_freq(${center_freq})
@@ -92,5 +99,7 @@ documentation: |-
   Input Type, FFT Size: complex samples, or the squared magnitudes of an FFT that you already have: Hann window, shifted, no overlap, not averaged, not in dB. For the starter model its size is 256 for each 20 MS/s.
 
   Settling Time: how much is dropped after a retune.
+
+  Sensor Name: is in each status. Empty means the computer's name.
 
 file_format: 1

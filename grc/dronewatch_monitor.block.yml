@@ -21,6 +21,11 @@ parameters:
   label: Site
   dtype: dir_select
   default: ''
+- id: sensor_name
+  label: Sensor Name
+  dtype: string
+  default: ''
+  hide: part
 - id: live
   label: Live
   dtype: bool
@@ -66,6 +71,18 @@ parameters:
   hide: part
 - id: snapshot_mb
   label: Snapshot Cap
+  dtype: real
+  default: 1000
+  category: Events
+  hide: part
+- id: history_days
+  label: History (days)
+  dtype: real
+  default: 365
+  category: Events
+  hide: part
+- id: history_mb
+  label: History (MB)
   dtype: real
   default: 1000
   category: Events
@@ -122,7 +139,8 @@ templates:
     dronewatch.monitor(${samp_rate}, ${center_freq}, ${model}, ${site},
         live=${live}, input_type="${input_type}", fft_size=${fft_size}, settle_time=${settle_time},
         ignore=${ignore}, min_snr=${min_snr}, snapshots=${snapshots}, snapshot_mb=${snapshot_mb},
-        min_size=${min_size}, tune_seconds=${tune_seconds}, provider=${provider})
+        min_size=${min_size}, tune_seconds=${tune_seconds}, provider=${provider},
+        name=${sensor_name}, history_days=${history_days}, history_mb=${history_mb})
   callbacks:
   - set_samp_rate(${samp_rate})
   - set_center_freq(${center_freq})
@@ -134,9 +152,9 @@ documentation: |-
 
   detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live, fault (nil if the sensor can hear) and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
 
-  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames, live and the sensor's state.
+  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, peak_snr_db, levels, frames, friendly, live, sensor and the sensor's state.
 
-  status: a dictionary each second, and at once when the state changes. It has state (listening, stopped, or a fault such as stalled, clipping or jammed), source, live, time, rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
+  status: a dictionary each second, and at once when the state changes. It has state (listening, stopped, or a fault such as stalled, clipping or jammed), sensor, source, live, time, rate_hz, load, frames, drops, overflows, clipping, model_version and freq_hz.
 
   pictures: each frame as a PDU of bytes, for the Display.
 
@@ -146,7 +164,11 @@ documentation: |-
 
   Model: a model's or a site's folder. Empty means the starter model, which is for 2 MS/s and up.
 
-  Site: the folder to learn into, made if it is missing. Empty means that nothing is learned.
+  Site: the folder that keeps the history and learns new links, made if it is missing. Empty means neither. `dronewatch console SITE` shows it in a browser.
+
+  Sensor Name: is in each event and status. Empty means the computer's name.
+
+  History: older events leave the site's history, and over that size its oldest pictures and events do.
 
   Live: choose Yes after a radio. Times are then UTC, and whole frames are dropped and counted while the chain is behind. With No, the source waits, as a file should.
 

@@ -28,6 +28,13 @@ parameters:
   dtype: string
   default: ''
   hide: part
+- id: home_assistant
+  label: Home Assistant
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: part
 
 inputs:
 - id: in
@@ -38,10 +45,12 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.mqtt_sink(${url}, ${password_file}, ${ca_file}, ${cert_file}, ${client_id})
+  make: |-
+    dronewatch.mqtt_sink(${url}, ${password_file}, ${ca_file}, ${cert_file}, ${client_id},
+        ${home_assistant})
 
 documentation: |-
-  Publishes each message as JSON, at least once. While the broker is away it keeps the latest 1000, and connects again by itself. Needs paho-mqtt. It keeps online or offline in TOPIC/ID/availability, and given status, the sensor's state in TOPIC/ID/state.
+  Publishes each message as JSON, at least once. While the broker is away it keeps the latest 1000, and connects again by itself. Needs paho-mqtt. It keeps online or offline in TOPIC/ID/availability, and given status, the sensor's state in TOPIC/ID/state and a heartbeat in TOPIC/ID/heartbeat.
 
   in: events, detections or status, or several of them.
 
@@ -54,5 +63,7 @@ documentation: |-
   Client Certificate: one PEM file with a certificate and its unencrypted key, if the server asks for one.
 
   Client ID: the sink's name at the broker, and the ID in its topics. If empty, one is made from this computer and the URL.
+
+  Home Assistant: announce the sensor by MQTT discovery. Connect both events and status for that.
 
 file_format: 1

@@ -16,10 +16,32 @@ parameters:
   label: Minimum SNR
   dtype: real
   default: 0
+- id: sensor_name
+  label: Sensor Name
+  dtype: string
+  default: ''
+  hide: part
+- id: site
+  label: Site
+  dtype: dir_select
+  default: ''
+- id: history_days
+  label: History (days)
+  dtype: real
+  default: 365
+  hide: ${ 'part' if site else 'all' }
+- id: history_mb
+  label: History (MB)
+  dtype: real
+  default: 1000
+  hide: ${ 'part' if site else 'all' }
 
 inputs:
 - id: detections
   domain: message
+- id: status
+  domain: message
+  optional: true
 
 outputs:
 - id: events
@@ -31,17 +53,25 @@ asserts:
 
 templates:
   imports: from gnuradio import dronewatch
-  make: dronewatch.tracker(${gone_after}, ${ignore}, ${min_snr})
+  make: |-
+    dronewatch.tracker(${gone_after}, ${ignore}, ${min_snr}, ${sensor_name}, ${site},
+        history_days=${history_days}, history_mb=${history_mb})
 
 documentation: |-
   Gathers evidence across frames, so that a link is one event and a stray detection is none.
 
   detections: the Gate's port of that name.
 
-  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, frames, live and the sensor's state.
+  status: the Framer's, so that the history also has the sensor's states.
+
+  events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, peak_snr_db, levels, frames, friendly, live, sensor and the sensor's state.
 
   Gone After: how long a link must be silent to be gone, in seconds of signal with its band in view and no fault in the sensor.
 
   Ignored Bands, Minimum SNR: what lies mostly in these bands, such as 2400-2420MHz, or under these dB, raises no event.
+
+  Sensor Name: is in each event. Empty means the computer's name.
+
+  Site, History: each event is kept in this site's history, for so many days and within so many MB. Only the Drone Monitor keeps pictures too.
 
 file_format: 1

@@ -123,12 +123,12 @@ if [[ $gnuradio == apt ]]; then
   bash scripts/radio-drivers.sh || say "Going on without them. Recordings and the demo need no radio."
 fi
 
-project=.
+project='.[console]'
 if [[ $profile == full ]]; then
   install_pytorch
-  project='.[train,dev]'
+  project='.[console,train,dev]'
 elif [[ $profile == tests ]]; then
-  project='.[dev]'
+  project='.[console,dev]'
 fi
 say "Installing gr-dronewatch and its Python packages into $venv (about a minute)"
 pip_install --editable "$project" "$(recall numpy)"

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 from fork_server import ForkServer
 from hypothesis import settings
+from waiting import wait_until
 
 from dronewatch import simulator
 from dronewatch.discovery.new_classes import discover
@@ -89,6 +90,11 @@ def pytest_pyfunc_call(pyfuncitem):
     finally:
         pyfuncitem.obj = test
         resource.setrlimit(resource.RLIMIT_AS, limits)
+
+
+@pytest.fixture
+def eventually():
+    return wait_until
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from dronewatch.evaluation.evaluate import evaluate as evaluate
     from dronewatch.events.tracker import Tracker as Tracker
     from dronewatch.experiments.run import experiment as experiment
+    from dronewatch.history.reader import History as History
     from dronewatch.recognition.gates.gaussian import GaussianGate as GaussianGate
     from dronewatch.recognition.gates.neighbour import NeighbourGate as NeighbourGate
     from dronewatch.recognition.model import Model as Model
@@ -29,6 +30,7 @@ _MODULES = {
     "Event": "core.records",
     "FrameRecord": "core.records",
     "GaussianGate": "recognition.gates.gaussian",
+    "History": "history.reader",
     "Model": "recognition.model",
     "NeighbourGate": "recognition.gates.neighbour",
     "Site": "site",

@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,10 @@ from contextlib import contextmanager
 
 class DronewatchError(Exception):
     """Something a user can mend. The message names the cause and the remedy."""
+
+
+class StorageError(DronewatchError):
+    """A database cannot be used, whatever was asked of it."""
 
 
 @contextmanager

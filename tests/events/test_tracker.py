@@ -1,7 +1,9 @@
+import socket
 from dataclasses import replace
 
 import pytest
 
+from dronewatch.core.names import SHORT_IDS
 from dronewatch.core.records import Detection, FrameRecord
 from dronewatch.errors import DronewatchError
 from dronewatch.events.tracker import Tracker
@@ -26,7 +28,7 @@ def play(seconds, heard_in, tuned=lambda _: 0, tracker=None, length=FRAME, **cha
 
 
 def kinds(events):
-    return [(one.event, one.id) for one in events]
+    return [(one.event, one.id % SHORT_IDS) for one in events]
 
 
 def test_a_hopper_seen_now_and_then_is_one_event_over_its_whole_band():
@@ -40,6 +42,51 @@ def test_a_hopper_seen_now_and_then_is_one_event_over_its_whole_band():
 def test_a_link_that_returns_is_a_new_event():
     events = play(8, lambda frame: not 20 < frame < 120)
     assert kinds(events) == [("appeared", 1), ("gone", 1), ("appeared", 2), ("gone", 2)]
+
+
+def test_ids_differ_between_runs_and_fit_a_spreadsheet():
+    ids = [play(1, lambda _: True)[0].id for _ in range(50)]
+    assert len(set(ids)) == 50 and {len(str(one)) for one in ids} == {15}
+
+
+def test_an_event_names_its_sensor():
+    assert play(1, lambda _: True)[0].sensor == socket.gethostname()
+    assert play(1, lambda _: True, tracker=Tracker(name=" Dach  Süd "))[0].sensor == "Dach Süd"
+    with pytest.raises(DronewatchError, match="cannot be a name"):
+        Tracker(name="a\x1b")
+
+
+def test_an_event_begins_with_its_first_burst():
+    boxes = [[384, 390, 50, 59], [128, 134, 50, 59]]
+    events = play(2, lambda frame: frame >= 4, boxes=boxes, ambience=-9, score=0.1)
+    assert [one.first_time for one in events] == [pytest.approx(4.25 * FRAME)] * 2
+    assert all(one.first_time <= one.last_time <= one.time for one in events)
+
+
+def test_events_carry_each_seconds_highest_level_once():
+    tracker, events = Tracker(), []
+    for frame in range(240):
+        link = Detection("link", 0.5, 2, 0, 10, 30 - abs(frame - 100) / 10, [[0, 1, 50, 59]])
+        events += tracker.update(record(frame / 16, [link], 1 / 16))
+    events += tracker.finish()
+    levels = [level for one in events for level in one.levels]
+    assert [max(db for at, db in levels if at == second) for second in (0, 6, 14)] == [
+        21.5,
+        30,
+        17.6,
+    ]
+    assert len(levels) <= 15 + len(events) and events[-1].peak_snr_db == 30
+
+
+def test_a_faint_sighting_leaves_a_link_friendly():
+    tracker = Tracker()
+    named = Detection("own", 0.1, 2, 0, 10, 9, [[0, 1, 50, 59]], "own", -9, friendly=True)
+    faint = replace(named, label=None, score=1.1, snr_db=2, friendly=False)
+    events = tracker.update(record(0, [named])) + tracker.update(record(FRAME, [faint]))
+    assert [(one.frames, one.friendly) for one in events + tracker.finish()] == [
+        (1, True),
+        (2, True),
+    ]
 
 
 def test_a_rare_clear_burst_adds_up():

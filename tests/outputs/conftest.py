@@ -1,4 +1,5 @@
 import getpass
+import json
 import os
 import resource
 import shutil
@@ -12,13 +13,13 @@ from types import SimpleNamespace
 import pytest
 import trustme
 from paho.mqtt import client as paho
+from waiting import PATIENCE, wait_until
 
 from dronewatch import simulator
 from dronewatch.outputs import outbox
 
 LOOPBACK = "127.0.0.1"
-PATIENCE = 60
-ABOUT_SENSOR = "/availability", "/state"
+ABOUT_SENSOR = "/availability", "/state", "/heartbeat", "/links", "/config"
 
 
 @pytest.fixture(autouse=True)
@@ -27,18 +28,6 @@ def quick_and_without_secrets(monkeypatch):
     monkeypatch.setattr(outbox, "LONGEST_RETRY", 0.05)
     monkeypatch.setattr(outbox, "IDLE", 0.05)
     monkeypatch.delenv("DRONEWATCH_MQTT_PASSWORD", raising=False)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
-
-
-@pytest.fixture
-def eventually():
-    return wait_until
 
 
 @pytest.fixture
@@ -81,7 +70,14 @@ def event():
 @pytest.fixture
 def status():
     def make(state="listening"):
-        return {"state": state, "time": 1.8e9, "source": "roof", "live": True, "drops": 0}
+        return {
+            "state": state,
+            "time": 1.8e9,
+            "sensor": "mast",
+            "source": "roof",
+            "live": True,
+            "drops": 0,
+        }
 
     return make
 
@@ -174,6 +170,10 @@ class Mosquitto:
     def collect(self, count):
         """At least so many topics and payloads, besides those about the sensor."""
         return self._read(count, "collector", lambda one: not one.topic.endswith(ABOUT_SENSOR))
+
+    def heartbeats(self, count):
+        found = self._read(count, "collector", lambda one: one.topic.endswith("/heartbeat"))
+        return [json.loads(payload) for _, payload in found]
 
     def retained(self):
         """What a new subscriber is told."""

@@ -1,6 +1,7 @@
 """The published schemas, and the messages as stock blocks carry them."""
 
 import json
+import socket
 from importlib.resources import files
 
 import numpy as np
@@ -69,6 +70,7 @@ def test_no_text_is_made_for_one_message(messages, short_recording, starter):
     values = texts([list(one.values()) for one in records])
     keys = texts([list(one) for record in records for one in record.get("detections", [])])
     lasting = {str(short_recording), "appeared", "updated", "gone", "listening", "stopped"}
+    lasting.add(socket.gethostname())
     assert values - keys <= lasting | {one.label for one in starter.classes}
 
 

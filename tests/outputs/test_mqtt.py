@@ -1,10 +1,12 @@
 import json
+import re
 import signal
 import socket
 import sys
 import threading
 from urllib.parse import unquote
 
+import jinja2
 import pmt
 import pytest
 from gnuradio import dronewatch
@@ -87,6 +89,44 @@ def test_the_sensors_own_topics_are_retained_and_apart(broker, feed, event, stat
     told = broker.retained()
     assert told["roof/sensor/a%2Fb/availability"] == b"offline"
     assert json.loads(told["roof/sensor/a%2Fb/state"])["state"] == "stopped"
+
+
+def test_the_heartbeat_has_the_latest_status_and_waits_for_a_new_one(broker, status, monkeypatch):
+    output = mqtt.Broker(*login(broker))
+    for state, every in ("listening", 60), ("clipping", 60), ("jammed", 0):
+        monkeypatch.setattr(mqtt, "HEARTBEAT", every)
+        output.note_status(status(state))
+        output.send([])
+        output.send([])
+    output.close()
+    assert broker.heartbeats(2) == [status(), status("jammed")]
+
+
+def test_home_assistant_finds_the_sensor_and_reads_its_topics(
+    broker, feed, event, status, eventually
+):
+    def entities():
+        told = broker.retained()
+        configs = [json.loads(told[one]) for one in told if one.startswith("homeassistant/")]
+        return {
+            one["name"]: jinja2.Template(one["value_template"]).render(
+                value_json=json.loads(told[one["state_topic"]])
+            )
+            for one in configs
+            if one["state_topic"] in told
+            and told[one["availability_topic"]] == b"online"
+            and one["device"]["name"] == "mast"
+        }
+
+    graph = feed(dronewatch.mqtt_sink(*login(broker), client_id="a/b", home_assistant=True))
+    graph.send(status(), event(1, label="{{ 7*7 }}") | {"friendly": True})
+    quiet = {"Drone": "OFF", "Links": "{{ 7*7 }} (friendly)", "State": "listening", "Fault": "OFF"}
+    eventually(lambda: entities() == quiet)
+    graph.send(status("jammed"), event(1, "gone"), event(2, label=None))
+    alarm = {"Drone": "ON", "Links": "unknown", "State": "jammed", "Fault": "ON"}
+    eventually(lambda: entities() == alarm)
+    configs = [one for one in broker.retained() if one.startswith("homeassistant/")]
+    assert all(re.fullmatch(r"homeassistant(/[\w-]+){3}/config", one) for one in configs)
 
 
 def test_a_lost_sensor_is_offline_until_it_is_back(broker, status, eventually):

@@ -59,9 +59,17 @@ def test_an_event_is_one_marker_at_the_sensor_until_it_is_gone(udp, feed, event)
     assert point == {"lat": 51.5, "lon": -0.125, "hae": 9999999, "ce": 9999999, "le": 9999999}
 
 
-def test_a_new_run_reuses_no_uid(event):
-    runs = [Markers(Position.parse(HERE)).xml(Event(**event())) for _ in range(2)]
-    assert len({ElementTree.fromstring(one).get("uid") for one in runs}) == 2
+def test_a_sensor_keeps_its_marker_over_a_restart_and_shares_it_with_no_other(status):
+    statuses = status(), status("jammed"), status() | {"sensor": "gate"}
+    markers = (Markers(Position.parse(HERE)).sensor_xml(one) for one in statuses)
+    first, restarted, other = (ElementTree.fromstring(one).get("uid") for one in markers)
+    assert first == restarted != other
+
+
+def test_a_friendly_link_says_so(event):
+    xml = Markers(Position.parse(HERE)).xml(Event(**event(123_456_789_010_007), friendly=True))
+    assert callsign(marker := ElementTree.fromstring(xml)) == "elrs (friendly) #7"
+    assert marker.get("uid") == "dronewatch-123456789010007"
 
 
 def test_any_class_name_is_well_formed(event):
@@ -137,11 +145,11 @@ def test_the_sensors_marker_shows_each_state_and_a_stop_clears_all(udp, feed, ev
     graph.end()
     markers = [ElementTree.fromstring(udp.read()) for _ in range(5)]
     assert [(callsign(one), one.get("stale") > one.get("time")) for one in markers] == [
-        ("dronewatch: listening", True),
-        ("dronewatch: no signal", True),
+        ("mast: listening", True),
+        ("mast: no signal", True),
         ("elrs #1", True),
         ("elrs #1", False),
-        ("dronewatch: stopped", False),
+        ("mast: stopped", False),
     ]
     assert len({(one.get("uid"), one.get("type")) for one in markers}) == 2
 

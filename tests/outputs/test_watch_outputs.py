@@ -23,7 +23,11 @@ def test_watch_feeds_every_output(command, short_recording, broker, certificates
         *("--mqtt", f"mqtts://me@127.0.0.1:{broker.tls_port}/roof", "--mqtt-ca", certificates.ca),
         *("--mqtt-password-file", broker.password_file, "--annotations", tmp_path / "seen"),
         *("--tak", udp.url, "--position", "-33.9,151.2,40"),
+        *("--on-event", f"tee -a '{tmp_path}/on event'", "--name", "mast", "--home-assistant"),
     )
+    assert list(map(json.loads, (tmp_path / "on event").read_text().splitlines())) == events
+    assert {one["sensor"] for one in events} == {"mast"}
+    assert sum(one.startswith("homeassistant/") for one in broker.retained()) == 4
     assert {one["event"] for one in events} == {"appeared", "gone"}
     assert [json.loads(payload) for _, payload in broker.collect(len(events))] == events
     markers = (ElementTree.fromstring(one) for one in iter(udp.read, None))
@@ -54,6 +58,8 @@ def test_a_refused_login_fails_watch(command, short_recording, broker):
         ("--position 1,2", "--position needs --tak"),
         ("--mqtt-ca ca.pem", "--mqtt-ca needs --mqtt"),
         ("--tak http://127.0.0.1 --position 1,2", "udp://HOST"),
+        ("--home-assistant", "--home-assistant needs --mqtt"),
+        ("--on-event no-such-program", "no program 'no-such-program'"),
         ("--mqtt=", "mqtts://HOST"),
         ("--annotations seen", "leaves no samples"),
     ],

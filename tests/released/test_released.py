@@ -14,6 +14,7 @@ from dronewatch import DronewatchError, Model, Site
 from dronewatch.core.defaults import Budget
 from dronewatch.discovery.new_classes import discover
 from dronewatch.discovery.replay import divide
+from dronewatch.history.reader import History
 from dronewatch.recognition import storage
 from dronewatch.site import database
 from dronewatch.training.trainers.base import trainer_for
@@ -52,6 +53,12 @@ def test_site_format_2_with_model_format_3(folder, frames, names):
     assert [(one.label, one.frames) for one in discover(site, 5)] == [("new-2", 6)]
     site.roll_back(1)
     assert len(site.model().classes) == 3
+
+
+def test_site_format_2_has_an_empty_history(folder):
+    before, history = contents(folder), History(folder)
+    assert (list(history.events()), history.sensors(), history.extent()) == ([], [], None)
+    assert contents(folder) == before
 
 
 def test_a_model_is_migrated_in_memory_and_saved_in_the_current_format(folder, tmp_path):

@@ -88,7 +88,7 @@ def test_a_browser_shows_each_link_while_a_learner_holds_the_site(taught, browse
     document = browser(tmp_path / "r.html")
     unreviewed, waiting, named = map(words, cards(document))
     assert unreviewed.startswith("new-2 unreviewed Heard in 12 frames of test, from 2027-01-15 12:")
-    assert f"one aircraft with {NAME} (100% together)" in unreviewed
+    assert f"Often heard with {NAME} (100% together)" in unreviewed
     assert waiting.startswith("Cluster 1 waiting")
     assert "No other link" in waiting
     assert "dronewatch learn" in waiting

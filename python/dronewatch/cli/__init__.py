@@ -11,7 +11,9 @@ from dronewatch import __version__
 from dronewatch.cli import (
     classes,
     classify,
+    console,
     evaluate,
+    events,
     experiment,
     installation,
     learn,
@@ -35,6 +37,8 @@ app = typer.Typer(
 for command in (
     demo,
     watch.watch,
+    events.events,
+    console.console,
     classify.classify,
     record.record,
     train.train,

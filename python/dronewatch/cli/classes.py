@@ -27,15 +27,7 @@ def classes(context: Context, site: options.SiteArgument) -> None:
     if context.invoked_subcommand is None:
         from dronewatch.site.folder import load_model
 
-        model = load_model(site)
-        counted = zip(model.classes, model.gate.counts.tolist(), strict=True)
-        print_rows(
-            [
-                link.model_dump(mode="json", exclude={"former"})
-                | {"bands": list(map(str, link.bands)), "examples": size}
-                for link, size in counted
-            ]
-        )
+        print_rows(load_model(site).class_list())
 
 
 @app.command()
@@ -66,6 +58,12 @@ def ambient(context: Context, old: Class) -> None:
 def drone(context: Context, old: Class) -> None:
     """Mark a class as a drone's link, which raises events."""
     dronewatch.Site(context.obj).mark(old, "drone")
+
+
+@app.command()
+def friendly(context: Context, old: Class) -> None:
+    """Mark a class as the link of your own aircraft. Its events are still sent, and say so."""
+    dronewatch.Site(context.obj).mark(old, "friendly")
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """`dronewatch models`: a site's versions, and going back to one."""
 
-from datetime import datetime, timezone
 from typing import Annotated
 
 from typer import Option
@@ -22,15 +21,4 @@ def models(
     if rollback is not None:
         opened.roll_back(rollback)
         return
-    current, kept = opened.version, opened.kept_versions
-    rows = [
-        {
-            "version": version,
-            "time": datetime.fromtimestamp(time, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
-            "current": version == current,
-            "kept": version in kept,
-            "change": change,
-        }
-        for time, version, change in opened.history()
-    ]
-    print_rows(rows)
+    print_rows(opened.version_list())

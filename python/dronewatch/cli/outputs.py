@@ -14,7 +14,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 class Setting(NamedTuple):
     name: str  # mqtt_ca is the option --mqtt-ca
-    metavar: str
+    metavar: str  # empty for a flag
     help: str
     required: bool = False  # once its output is turned on
 
@@ -36,6 +36,14 @@ OUTPUTS = {
         Setting("mqtt_cert", *CERT),
         Setting(
             "mqtt_client_id", "NAME", "The sensor's name at the broker, and in its own topics."
+        ),
+        Setting("home_assistant", "", "Announce the sensor to Home Assistant, through --mqtt."),
+    ],
+    "dronewatch.outputs.program:Program": [
+        Setting(
+            "on_event",
+            "COMMAND",
+            "Run this for each event, with its JSON on standard input. No shell is used.",
         ),
     ],
     "dronewatch.outputs.tak:open_tak": [
@@ -64,7 +72,9 @@ def with_output_options(command: Command) -> Command:
     signature = inspect.signature(command)
     *parameters, _ = signature.parameters.values()
     for name, metavar, help, _ in (one for settings in OUTPUTS.values() for one in settings):
-        kind = Annotated[str | None, Option(help=help, metavar=metavar, rich_help_panel="Outputs")]
+        flag = f"--{name.replace('_', '-')}"
+        option = Option(flag, help=help, metavar=metavar or None, rich_help_panel="Outputs")
+        kind: Any = Annotated[str | None, option] if metavar else Annotated[bool | None, option]
         keyword = inspect.Parameter.KEYWORD_ONLY
         parameters.append(inspect.Parameter(name, keyword, default=None, annotation=kind))
     command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]

@@ -14,7 +14,15 @@ from dronewatch.cli import options
 from dronewatch.cli.options import EVENTS
 from dronewatch.cli.outputs import open_outputs, with_output_options
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
-from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.core.defaults import (
+    CPU,
+    HISTORY_DAYS,
+    HISTORY_MB,
+    MIN_CLUSTER,
+    SETTLE_TIME,
+    SNAPSHOT_MB,
+    TUNE_SECONDS,
+)
 from dronewatch.errors import DronewatchError
 
 if TYPE_CHECKING:
@@ -29,7 +37,13 @@ FRAME_RECORD = b'{"columns": '  # how one begins, with its keys in order
 def watch(
     inputs: options.Sources,
     model: options.ModelOption = None,
-    site: options.SiteOption = None,
+    site: Annotated[
+        Path | None,
+        Option(help="The folder that keeps the history, and learns new links. Made if missing."),
+    ] = None,
+    name: Annotated[
+        str, Option(help="The sensor's, in each event and status.", show_default="the computer's")
+    ] = "",
     frames: Annotated[
         Path | None, Option(help="Also add a record of every frame to this file.")
     ] = None,
@@ -76,6 +90,13 @@ def watch(
     snapshot_mb: Annotated[
         float, Option(help="Over this size, the oldest snapshots go.", rich_help_panel=EVENTS)
     ] = SNAPSHOT_MB,
+    history_days: Annotated[
+        float, Option(help="Older events leave the site's history.", rich_help_panel=EVENTS)
+    ] = HISTORY_DAYS,
+    history_mb: Annotated[
+        float,
+        Option(help="Over this size, its oldest pictures and events go.", rich_help_panel=EVENTS),
+    ] = HISTORY_MB,
     annotations: Annotated[
         str | None,
         Option(
@@ -118,6 +139,9 @@ def watch(
         "min_size": min_size,
         "tune_seconds": tune_seconds,
         "provider": provider,
+        "name": name,
+        "history_days": history_days,
+        "history_mb": history_mb,
     }
     if names_a_radio(inputs):
         if annotations is not None:
@@ -147,7 +171,7 @@ def watch(
     for port, sink in sinks:
         graph.write(port, sink)
     if not site:
-        log.info("Unknowns are not pooled or learned. Add --site DIR to turn that on.")
+        log.info("No history is kept, and nothing is learned. Add --site DIR to turn that on.")
     code = graph.run()
     if not code and not monitor.framer.meter.frames:
         log.warning("There is no result: the input held no whole frame.")

@@ -15,6 +15,9 @@ TUNE_SECONDS = 30.0
 CPU = "cpu"
 # The most that a folder of snapshots holds, in megabytes.
 SNAPSHOT_MB = 1000.0
+# The most that a site's history holds.
+HISTORY_DAYS, HISTORY_MB = 365.0, 1000.0
+CONSOLE_PORT = 8742
 # The label of drone-free air.
 BACKGROUND = "background"
 

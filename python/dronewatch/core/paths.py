@@ -13,3 +13,4 @@ EXAMPLES = (_SHARE / "examples").resolve()
 SITE_DATABASE = "site.sqlite"
 # And one that holds this folder is an experiment's.
 EXPERIMENT = ".experiment"
+SITE_HISTORY = "history.sqlite"

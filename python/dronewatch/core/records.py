@@ -13,6 +13,8 @@ from dronewatch.errors import DronewatchError
 Json = dict[str, Any]
 # Each is a start row, a stop row, a low column and a high column.
 Boxes = list[Annotated[list[int], Field(min_length=4, max_length=4)]]
+# Each is a whole second since an event's first time, and the highest SNR in that second.
+Levels = list[Annotated[list[float], Field(min_length=2, max_length=2)]]
 EventKind = Literal["appeared", "updated", "gone"]
 # A sensor's state is one of these, or the name of a fault.
 LISTENING, STOPPED = "listening", "stopped"
@@ -36,6 +38,10 @@ def as_text(file_name: str) -> str:
 def is_cut(box: list[int], columns: int) -> bool:
     """By the edge of the band."""
     return box[2] <= EDGE_COLUMNS or box[3] >= columns - EDGE_COLUMNS
+
+
+def is_utc(time: float | None) -> bool:
+    return EARLIEST_UTC <= (time or 0) < LATEST_UTC
 
 
 class MalformedRecord(DronewatchError, ValueError):
@@ -121,6 +127,7 @@ class Detection(Record):
     boxes: Annotated[Boxes, Field(min_length=1)] = field(hash=False)
     nearest: str | None = None  # the link that it is nearest to, or None for ambient traffic
     ambience: float = 0.0  # the logit that it is ambient traffic or noise, by its bursts alone
+    friendly: bool = False  # its class is of the site's own aircraft
 
     def to_dict(self) -> Json:
         return vars(self) | {"boxes": list(map(list, self.boxes))}
@@ -153,3 +160,7 @@ class Event(Record):
     frames: int
     live: bool
     state: str = LISTENING  # the sensor's
+    sensor: str | None = None  # its name
+    friendly: bool = False
+    peak_snr_db: float | None = None
+    levels: Levels = field(default_factory=list, hash=False)  # since its last message

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from dronewatch.core.arrays import sample_list
+from dronewatch.core.names import MAX_LABEL
 from dronewatch.discovery.clustering import cluster
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
@@ -14,7 +15,7 @@ from dronewatch.recognition import editing
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
 from dronewatch.recognition.manifest import Kind, LinkClass
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.naming import ADDED, MAX_LABEL
+from dronewatch.recognition.naming import ADDED
 from dronewatch.recognition.pipeline import Unknown, analyse
 from dronewatch.site import Site
 from dronewatch.site.discoveries import KEPT_SIGHTINGS, KEPT_VIEWS, Discovery

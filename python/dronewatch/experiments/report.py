@@ -1,6 +1,5 @@
 """Write an experiment's results: a page that needs no other file, figures, plots and tables."""
 
-import csv
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +8,12 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from dronewatch.core.files import drafted
+from dronewatch.core.sheets import csv_lines
 from dronewatch.experiments import plots, tables
 from dronewatch.experiments.results import USUAL_CAP, Results, grouped
 from dronewatch.reports.html import embedded, render, write_page
 
 REPORT, FIGURES, PLOTS, TABLES = "report.html", "figures.json", "plots", "tables"
-# A spreadsheet runs a cell that starts with one of these.
-FORMULA = tuple("=+-@\t\r")
 
 
 def write_report(out: Path, results: Results) -> None:
@@ -48,11 +46,7 @@ def write_report(out: Path, results: Results) -> None:
 def _write_sheet(path: Path, rows: Sequence[tables.Row]) -> None:
     path.parent.mkdir(exist_ok=True)
     with drafted(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([rows[0], *(map(_inert, row.values()) for row in rows)])
-
-
-def _inert(cell: tables.Cell) -> tables.Cell:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA) else cell
+        file.writelines(csv_lines([rows[0], *(row.values() for row in rows)]))
 
 
 def _saved(figure: Figure, stem: Path) -> str:

@@ -23,6 +23,9 @@ class Output(ABC):
         """What `send` gets for a status whose `state` is new: by default, nothing."""
         return None
 
+    def note_status(self, status: Json) -> None:  # noqa: B027
+        """Each status, as it comes and from another thread. It is not queued."""
+
     @abstractmethod
     def send(self, batch: list[Any]) -> None:
         """May block. An empty batch is the chance to connect, or to keep a connection alive.

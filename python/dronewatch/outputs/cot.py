@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from dronewatch.core.names import short_id
 from dronewatch.core.records import STOPPED, Event, Json
 from dronewatch.errors import DronewatchError
+from dronewatch.outputs.text import link_name
 
 # A sensor's detection at configured coordinates. An aircraft's type would claim to locate it.
 TYPE, HOW = "b-d", "m-c"
 SENSOR_TYPE = "a-f-G-E-S"  # friendly, on the ground, equipment, sensor
+UNNAMED = "dronewatch"
 NOT_KNOWN = 9999999.0
 STALE_AFTER = timedelta(seconds=60)
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
@@ -45,22 +48,25 @@ class Markers:
 
     def __init__(self, sensor: Position) -> None:
         self._sensor = sensor
-        self._run = uuid.uuid4()  # because the ids of events start again with every run
 
     def xml(self, event: Event) -> bytes:
-        label = event.label or "unknown"
+        label, sensor = link_name(event.label, event.friendly), event.sensor or UNNAMED
         remarks = (
             f"Radio link {label} {event.event}: {event.freq_low_hz / 1e6:.3f} to"
             f" {event.freq_high_hz / 1e6:.3f} MHz, SNR {event.snr_db:.0f} dB, {_air(event.live)}."
-            " The point is the sensor's position, not the transmitter's."
+            f" The point is the position of the sensor {sensor}, not the transmitter's."
         )
-        return self._marker(event.id, TYPE, f"{label} #{event.id}", remarks, event.event == "gone")
+        callsign = f"{label} {short_id(event.id)}"
+        return self._marker(event.id, TYPE, callsign, remarks, event.event == "gone")
 
     def sensor_xml(self, status: Json) -> bytes:
         state = str(status["state"]).replace("_", " ")
         remarks = f"The drone sensor's state: {state}, {_air(bool(status.get('live')))}."
+        name = status.get("sensor") or UNNAMED
+        # The same after a restart, so that a crash leaves no second marker.
+        id = uuid.uuid5(uuid.NAMESPACE_URL, ascii([name, status.get("source"), self._sensor]))
         return self._marker(
-            "sensor", SENSOR_TYPE, f"dronewatch: {state}", remarks, state == STOPPED
+            f"sensor-{id}", SENSOR_TYPE, f"{name}: {state}", remarks, state == STOPPED
         )
 
     def _marker(self, id: int | str, type: str, callsign: str, remarks: str, over: bool) -> bytes:
@@ -69,7 +75,7 @@ class Markers:
         marker = Element(
             "event",
             version="2.0",
-            uid=f"dronewatch-{self._run}-{id}",
+            uid=f"dronewatch-{id}",
             type=type,
             how=HOW,
             time=_stamp(now),

@@ -1,6 +1,7 @@
 """Publish records to an MQTT broker."""
 
 import logging
+import math
 import os
 import time
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from dronewatch.errors import DronewatchError
 from dronewatch.outputs.base import Output
 from dronewatch.outputs.client_id import claim_client_id
 from dronewatch.outputs.endpoint import TIMEOUT, Endpoint
+from dronewatch.outputs.home_assistant import HomeAssistant
 from dronewatch.outputs.outbox import Refused
 from dronewatch.outputs.text import json_line
 
@@ -23,7 +25,8 @@ PASSWORD_VARIABLE = "DRONEWATCH_MQTT_PASSWORD"
 DEFAULT_TOPIC = "dronewatch"
 AT_LEAST_ONCE = 1
 KEEP_ALIVE = 30
-STATE_KEYS = "state", "time", "source", "live"
+STATE_KEYS = "state", "sensor", "time", "source", "live"
+HEARTBEAT = 5.0  # seconds
 # A broker hangs up on a message that is over its limit, and does not say why.
 MOST_HANG_UPS = 3
 
@@ -45,6 +48,7 @@ class Broker(Output):
         ca_file: str = "",
         cert_file: str = "",
         client_id: str = "",
+        home_assistant: bool = False,
     ) -> None:
         self._paho = _import_paho()
         self._endpoint = Endpoint.parse(url, PORTS, ca_file, cert_file)
@@ -65,14 +69,23 @@ class Broker(Output):
         self._client: Any = None
         self._state: list[Message] = []  # the last that was published
         self._hang_ups = 0
+        self._status: Json = {}  # the latest
+        self._beat_of, self._beat_at = self._status, -math.inf
+        self._assistant = HomeAssistant(self._id, self._own) if home_assistant else None
+        self._retained: dict[str, str] = {}  # for Home Assistant, on this connection
 
     def encode(self, message: Json) -> Message:
+        if self._assistant:
+            self._assistant.follow(message)
         level = _topic_level(message.get("label") or "unknown")
         return Message(self._topic.replace("{label}", level), json_line(message))
 
     def encode_state(self, status: Json) -> Message:
         payload = json_line({key: status.get(key) for key in STATE_KEYS})
         return Message(f"{self._own}/state", payload, retain=True)
+
+    def note_status(self, status: Json) -> None:
+        self._status = status
 
     def send(self, batch: list[Message]) -> None:
         if self._client is None:
@@ -82,13 +95,28 @@ class Broker(Output):
                 self._publish_or_drop(batch[0])
                 del batch[0]
         self._publish(batch)
+        self._beat()
+        self._tell_assistant()
 
     def close(self) -> None:
         if self._client is not None:
             # A broker sends the will only if the goodbye does not arrive.
             self._client.publish(*self._availability("offline"))
             self._client.disconnect()
-        self._client = None
+        self._client, self._retained = None, {}
+
+    def _beat(self) -> None:
+        """Made now and never queued, so that a broker's absence piles up nothing but events."""
+        status, now = self._status, time.monotonic()
+        if status is not self._beat_of and now - self._beat_at >= HEARTBEAT:
+            self._beat_of, self._beat_at = status, now
+            self._publish([Message(f"{self._own}/heartbeat", json_line(status))])
+
+    def _tell_assistant(self) -> None:
+        wanted = self._assistant.retained(self._status.get("sensor")) if self._assistant else {}
+        news = (one for one in wanted.items() if one not in self._retained.items())
+        self._publish([Message(*one, retain=True) for one in news])
+        self._retained = wanted
 
     def _availability(self, word: str) -> Message:
         return Message(f"{self._own}/availability", word, retain=True)

@@ -53,11 +53,11 @@ class Snapshots:
         is_held = self._held and self._held[0][0] == record.sample_start
         self._latest, self._record = self._held.popleft()[1] if is_held else None, record
 
-    def save(self, event: Event) -> None:
-        """Of the latest frame. A full disk must not end the monitor, so that is only logged."""
+    def save(self, event: Event) -> Path | None:
+        """Of the latest frame. Returns its metadata's path. A full disk is only logged."""
         if self._latest is None:
             log.warning("No snapshot of event %d: the flowgraph was interrupted.", event.id)
-            return
+            return None
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         stem = self._folder / f"event-{stamp}-{event.id}-{self._record.sample_start}"
         # Cut short if even one frame is more than the cap.
@@ -70,6 +70,8 @@ class Snapshots:
                 for part in self._folder.glob(f"*{stem.name}.*"):
                     part.unlink()
             log.warning("No snapshot in %s: %s. Check the disk.", self._folder, error.strerror)
+            return None
+        return stem.with_suffix(".sigmf-meta").absolute()
 
     def _write(self, stem: Path, samples: np.ndarray, event: Event) -> None:
         record = self._record

@@ -3,6 +3,7 @@
 import json
 from datetime import datetime, timezone
 
+from dronewatch.core.names import short_id
 from dronewatch.core.records import EARLIEST_UTC, LISTENING, Json
 
 ERASE = "\x1b[K"  # the rest of a terminal's line
@@ -16,10 +17,15 @@ def readable_line(record: Json) -> str:
     if "drops" in record:
         return _status(record)
     if "event" in record:
-        return f"{_when(record['time'])}  #{record['id']} {record['event']:8}  {_what(record)}"
+        number = short_id(record["id"])
+        return f"{_when(record['time'])}  {number} {record['event']:8}  {_what(record)}"
     heard = "; ".join(map(_what, record["detections"])) or "nothing"
     when = "" if record["time"] is None else f" {_when(record['time'])}"
     return f"{record['source']}{when}  {heard}"
+
+
+def link_name(label: str | None, friendly: bool) -> str:
+    return f"{label} (friendly)" if friendly else label or "unknown"
 
 
 def _status(status: Json) -> str:
@@ -40,7 +46,7 @@ def _when(time: float) -> str:
 
 
 def _what(heard: Json) -> str:
-    label = heard["label"] or "unknown"
+    label = link_name(heard["label"], heard.get("friendly", False))
     if heard["snr_db"] is None:
         return label
     band = f"{heard['freq_low_hz'] / 1e6:.3f} to {heard['freq_high_hz'] / 1e6:.3f} MHz"

@@ -7,17 +7,23 @@ from dataclasses import replace
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings, nearest_squares, sample_evenly, sample_list
+from dronewatch.core.names import plain
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.naming import class_name, plain
+from dronewatch.recognition.naming import class_name
 from dronewatch.recognition.thinning import thin_by_density
 
 MAX_CLASSES = 1000
 # Of a class that the site has changed.
 REMEMBERED = 80
-MAX_GROWN_EXAMPLES = {"drone": 2 * MAX_EXAMPLES, "unreviewed": MAX_EXAMPLES, "ambient": 12_000}
+MAX_GROWN_EXAMPLES = {
+    "drone": 2 * MAX_EXAMPLES,
+    "friendly": 2 * MAX_EXAMPLES,
+    "unreviewed": MAX_EXAMPLES,
+    "ambient": 12_000,
+}
 
 
 def find_class(model: Model, name: str) -> int:
@@ -46,7 +52,7 @@ def added(model: Model, link: LinkClass, embeddings: Embeddings, views: Sequence
         raise DronewatchError(f"A model holds {MAX_CLASSES} classes at most. Remove some first.")
     return replace(
         model,
-        classes=[*model.classes, link],
+        classes=[*model.classes, link.model_copy(update={"lineage": link.ids[:1]})],
         gate=model.gate.with_class(embeddings),
         memory=[*model.memory, sample_list(views, REMEMBERED)],
     )
@@ -75,8 +81,8 @@ def relabelled(model: Model, number: int, **changes: object) -> Model:
 def renamed(model: Model, number: int, label: str) -> Model:
     """An unreviewed class becomes a drone's link."""
     old, label = model.classes[number], checked_label(model, label)
-    kind = "ambient" if old.kind == "ambient" else "drone"
-    return relabelled(model, number, label=label, kind=kind, former=(*old.former, old.label))
+    kind, former = "drone" if old.kind == "unreviewed" else old.kind, (*old.former, old.label)
+    return relabelled(model, number, label=label, kind=kind, former=former, lineage=old.keys)
 
 
 def having_seen(model: Model, files: Sequence[str]) -> Model:
@@ -103,7 +109,8 @@ def merged(model: Model, number: int, into: int) -> Model:
     host, part = model.classes[into], model.classes[number]
     ids, former = host.ids + part.ids, (*host.former, *part.former, part.label)
     bands = tuple(sorted({*host.bands, *part.bands})) if host.bands and part.bands else ()
-    return removed(relabelled(grown, into, ids=ids, bands=bands, former=former), number)
+    joined = {"ids": ids, "bands": bands, "former": former, "lineage": host.keys + part.keys}
+    return removed(relabelled(grown, into, **joined), number)
 
 
 def split(model: Model, number: int, link: LinkClass) -> Model:

@@ -10,7 +10,7 @@ from dronewatch.core.defaults import RecipeName
 from dronewatch.frames.geometry import Geometry
 from dronewatch.recognition.naming import ADDED, DISCOVERED, class_name
 
-Kind = Literal["drone", "ambient", "unreviewed"]
+Kind = Literal["drone", "friendly", "ambient", "unreviewed"]
 Id = Annotated[str, Field(pattern=rf"^({DISCOVERED}|{ADDED})[0-9]{{1,15}}$")]
 
 
@@ -20,6 +20,7 @@ class LinkClass(BaseModel, frozen=True):
     ids: tuple[Id, ...] = ()  # of the discoveries that it was made from
     bands: tuple[Band, ...] = ()  # in which its link exists. None at all means anywhere.
     former: tuple[str, ...] = ()  # the labels that it had, and those that were merged into it
+    lineage: tuple[str, ...] = ()  # its `keys`, once they are not just its label
 
     @field_validator("bands")
     @classmethod
@@ -27,6 +28,11 @@ class LinkClass(BaseModel, frozen=True):
         if not all(0 <= low < high < math.inf for low, high in bands):
             raise ValueError("each needs a low edge and a higher one, in Hz")
         return bands
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """What past events know it by, under any name: its own, then those merged into it."""
+        return self.lineage or (self.label,)
 
     @property
     def is_discovered(self) -> bool:

@@ -15,6 +15,7 @@ from dronewatch.core.arrays import Embeddings, pack, unpack
 from dronewatch.core.defaults import CPU
 from dronewatch.core.inference import session_for
 from dronewatch.core.paths import MODELS
+from dronewatch.core.records import Json
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.frame import Frame
@@ -111,6 +112,14 @@ class Model:
         rows = [(number, *band) for number, link in enumerate(self.classes) for band in link.bands]
         numbers, lows, highs = np.reshape(rows, (-1, 3)).T
         return numbers[:, None] == np.arange(len(self.classes)), lows, highs
+
+    def class_list(self) -> list[Json]:
+        """As `dronewatch classes` prints it."""
+        return [
+            link.model_dump(mode="json", include={"label", "kind", "ids"})
+            | {"bands": list(map(str, link.bands)), "examples": size}
+            for link, size in zip(self.classes, self.gate.counts.tolist(), strict=True)
+        ]
 
     def is_ambient(self, embeddings: Embeddings) -> NDArray[np.bool_]:
         """Of its own embeddings, or of those with I/Q features that it does not read."""

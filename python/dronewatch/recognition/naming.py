@@ -1,34 +1,13 @@
 """What a class may be called, whether a person, a folder, an annotation or a manifest names it."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 
-from dronewatch.errors import DronewatchError
+from dronewatch.core.names import MAX_LABEL, BadName, plain, printable_name
 
-MAX_LABEL = 100
 # An id is one of these and a number: for what a site found, and for what a person gave it.
 DISCOVERED, ADDED = "new-", "added-"
 UNKNOWN = "unknown"
-
-
-class BadName(DronewatchError, ValueError):
-    """Pydantic takes a ValueError for a fault of the field."""
-
-
-def plain(name: str) -> str:
-    """The same however a keyboard, a clipboard or a file system composed it."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def printable_name(name: str) -> str:
-    """Enough for a label that is only tested on."""
-    name = plain(name)
-    if not 0 < len(name) <= MAX_LABEL or not name.isprintable():
-        raise BadName(
-            f"{name[:MAX_LABEL]!r} cannot be a name. Give 1 to {MAX_LABEL} printable characters."
-        )
-    return name
 
 
 def class_name(name: str, is_new: bool = False) -> str:

@@ -86,6 +86,7 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
                 boxes=sorted(boxes),
                 nearest=None if link.kind == "ambient" else link.label,
                 ambience=round(ambiences[index], 1),
+                friendly=score < 1 and link.kind == "friendly",
             )
     found = list(detections.values())
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())

@@ -18,7 +18,7 @@ BLUE, ORANGE = "#1f6fb5", "#d9730d"
 
 def render(template: str, **values: object) -> str:
     """Every value is escaped, so a name is only ever text."""
-    return _templates().get_template(template).render(values)
+    return templates().get_template(template).render(values)
 
 
 def write_page(out: Path, text: str) -> None:
@@ -52,7 +52,7 @@ def embedded(kind: str, image: bytes) -> str:
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.PackageLoader("dronewatch.reports"),
         autoescape=True,

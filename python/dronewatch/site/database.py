@@ -15,7 +15,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from dronewatch.core.formats import pending_migrations
 from dronewatch.core.validation import first_fault
-from dronewatch.errors import DronewatchError
+from dronewatch.errors import StorageError
 
 Row = TypeVar("Row")
 Count = Annotated[int, Field(ge=0, lt=10**15)]
@@ -89,8 +89,8 @@ class Database:
         except ValidationError as error:
             raise self.unusable(f"row {first_fault(error)}") from error
 
-    def unusable(self, cause: str) -> DronewatchError:
-        return DronewatchError(
+    def unusable(self, cause: str) -> StorageError:
+        return StorageError(
             f"Cannot use {self._path}: {cause[:200]}. Check the disk's space and the folder's"
             " permissions. If the file is damaged, restore it, or start a new site from the newest"
             f" model in {self._path.with_name('models')}."

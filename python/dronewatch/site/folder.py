@@ -21,13 +21,15 @@ from filelock import FileLock, Timeout
 from pydantic import Field, InstanceOf
 
 from dronewatch.core.arrays import sample_list
+from dronewatch.core.names import plain
 from dronewatch.core.paths import SITE_DATABASE
+from dronewatch.core.records import Json
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError, converting_os_errors
 from dronewatch.recognition import editing
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import STARTER, Model
-from dronewatch.recognition.naming import DISCOVERED, plain
+from dronewatch.recognition.naming import DISCOVERED
 from dronewatch.recognition.pipeline import Unknown
 from dronewatch.recognition.storage import DRAFT, holds_model, read_manifest, stored_manifest
 from dronewatch.site.database import Count, Database, create
@@ -64,6 +66,7 @@ class Site:
         self.pool, self.discoveries = Pool(self._db), Discoveries(self._db)
         self._version = 0
         self._loaded: tuple[int, Model] | None = None
+        self._classes: tuple[int, list[LinkClass]] = 0, []
         if self._unlisted():
             with self.locked():
                 pass  # which lists them
@@ -113,11 +116,31 @@ class Site:
             self._loaded = version, Model.load(self.version_folder(version))
         return self._loaded[1]
 
+    def classes(self) -> list[LinkClass]:
+        """The current model's, without loading it."""
+        if self._classes[0] != (version := self.version):
+            self._classes = version, read_manifest(self.version_folder(version)).classes
+        return self._classes[1]
+
     def add(self, unknowns: Iterable[Unknown]) -> None:
         self.pool.add(unknowns, self.model())
 
     def history(self) -> list[Change]:
         return self._db.rows(Change, "SELECT time, version, change FROM history ORDER BY id")
+
+    def version_list(self) -> list[Json]:
+        """As `dronewatch models` prints it."""
+        current, kept = self.version, self.kept_versions
+        return [
+            {
+                "version": version,
+                "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at)),
+                "current": version == current,
+                "kept": version in kept,
+                "change": change,
+            }
+            for at, version, change in self.history()
+        ]
 
     @contextmanager
     def locked(self, name: str = LOCK) -> Iterator[None]:
@@ -167,8 +190,8 @@ class Site:
         return label
 
     @public
-    def mark(self, name: str, kind: Literal["drone", "ambient"]) -> None:
-        """An ambient class gives no detection."""
+    def mark(self, name: str, kind: Literal["drone", "friendly", "ambient"]) -> None:
+        """An ambient class gives no detection. A friendly one's are marked as such."""
         change = f"Marked {name} as {'a drone' if kind == 'drone' else kind}."
         self._edit(name, partial(editing.relabelled, kind=kind), change)
 

@@ -85,21 +85,25 @@ class Pool:
             ids, _, embeddings, *_ = self.read(model)
             self.remove(np.delete(ids, thin_by_density(embeddings, CAP * 9 // 10, model.gate)))
 
-    def read(self, model: Model) -> Pooled:
-        """As this model embeds them. Those of another encoder are embedded again first."""
-        encoder = model.networks.encoder_id
+    def read(self, model: Model, store: bool = True) -> Pooled:
+        """As this model embeds them. Those of another encoder are embedded again, and stored so."""
+        encoder, again = model.networks.encoder_id, dict[int, bytes]()
         query = "SELECT id FROM pool WHERE encoder != ?"
         stale = [one for (one,) in self._db.rows(tuple[Count], query, encoder)]
         for first in range(0, len(stale), BATCH):
             views = self._column(bytes, "view", stale[first : first + BATCH])
-            embeddings = model.embed_stored(views.values())
-            with self._db.transaction() as db:
-                db.executemany(
-                    f"UPDATE pool SET encoder = {encoder}, embedding = ? WHERE id = ?",
-                    zip(map(_blob, embeddings), views, strict=True),
-                )
-        query = "SELECT id, frame, heard, embedding FROM pool WHERE encoder = ? ORDER BY id"
-        rows = self._db.rows(tuple[Count, Count, _StoredHeard, bytes], query, encoder)
+            batch = dict(zip(views, map(_blob, model.embed_stored(views.values())), strict=True))
+            again |= batch
+            if store:
+                with self._db.transaction() as db:
+                    query = f"UPDATE pool SET encoder = {encoder}, embedding = ?2 WHERE id = ?1"
+                    db.executemany(query, batch.items())
+        query = f"SELECT id, frame, heard, embedding FROM pool WHERE encoder = ? OR {_THESE}"
+        query += " ORDER BY id"
+        stored = self._db.rows(
+            tuple[Count, Count, _StoredHeard, bytes], query, encoder, _listed(again)
+        )
+        rows = [(id, frame, heard, again.get(id, own)) for id, frame, heard, own in stored]
         if any(len(row[3]) != 4 * model.gate.dimensions for row in rows):
             raise self._db.unusable("an embedding has the wrong length")
         embeddings = np.frombuffer(b"".join(row[3] for row in rows), "<f4")

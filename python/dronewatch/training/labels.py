@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dronewatch.core.defaults import BACKGROUND
+from dronewatch.core.names import BadName, printable_name
 from dronewatch.core.records import Origin, as_text
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import is_spectrogram
-from dronewatch.recognition.naming import BadName, class_name, printable_name
+from dronewatch.recognition.naming import class_name
 from dronewatch.recordings import Annotation, Hints, open_recording
 from dronewatch.separation.base import Emitters
 from dronewatch.training.layout import Part, Place, find_places

@@ -11,15 +11,18 @@ from gnuradio.dronewatch._tracker import tracker
 
 from dronewatch.core.records import FrameRecord
 from dronewatch.detector import Detector
+from dronewatch.history.pictures import PicturedRecord
 from dronewatch.recognition.pipeline import Analysis
 
 TICKETS = pmt.intern("tickets")
+HELD_BYTES = 64 << 20  # of levels, while the tracker is behind
 
 
 class Analyser(AnalysisSender):
     """Separator, encoder and gate in one thread, which saves a tenth of the chain's time.
 
-    Each record also waits in `records`, under the number that is sent on `tickets`.
+    Each record also waits in `records`, under the number that is sent on `tickets`. It has its
+    frame's levels with it, for the history's pictures.
     """
 
     def __init__(self, detector: Detector, on_analysis: Callable[[Analysis], None] | None) -> None:
@@ -34,15 +37,15 @@ class Analyser(AnalysisSender):
         return self.is_congested(TICKETS) or super().must_wait()
 
     def handle(self, packet: Packet) -> None:
-        analysis = self._detector.analyse(frame_in(packet, self._geometry))
+        analysis = self._detector.analyse(frame := frame_in(packet, self._geometry))
         if self._on_analysis:
             self._on_analysis(analysis)
-        self.send(analysis)
-
-    def send(self, analysis: Analysis) -> None:
-        self.records[ticket := next(self._tickets)] = analysis.record
+        record = analysis.record
+        if self._detector.site and len(self.records) * frame.levels.nbytes < HELD_BYTES:
+            record = PicturedRecord(**vars(record), levels=frame.levels)
+        self.records[ticket := next(self._tickets)] = record
         self.message_port_pub(TICKETS, pmt.from_long(ticket))
-        super().send(analysis)
+        self.send(analysis)
 
 
 class TicketTracker(tracker):

@@ -13,6 +13,7 @@ from gnuradio.dronewatch._tags import TagFollower, read_tags
 from gnuradio.dronewatch._upstream import Upstream
 
 from dronewatch.core.defaults import SETTLE_TIME
+from dronewatch.core.names import sensor_name
 from dronewatch.core.records import Json
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.condition import Condition
@@ -46,6 +47,7 @@ class framer(PacketWriter):
         input_type, fft_size: fc32, sc16, or power vectors of that size.
         settle_time: the seconds that are dropped after a retune.
         snapshot_store: gets each frame's samples. Give the tracker the same one.
+        name: the sensor's, in its status. Empty is the computer's.
     """
 
     def __init__(
@@ -59,7 +61,9 @@ class framer(PacketWriter):
         settle_time: float = SETTLE_TIME,
         *,
         snapshot_store: Snapshots | None = None,
+        name: str = "",
     ) -> None:
+        self._sensor = sensor_name(name)
         run = Run(None, 0, 0.0, float(samp_rate), center_freq or None)
         self._site = site_named(model)
         self._framer = Framer(read_manifest(model_folder(self._site or model)).geometry, run, live)
@@ -180,6 +184,7 @@ class framer(PacketWriter):
 
     def _describe(self) -> Json:
         return {
+            "sensor": self._sensor,
             "source": self._tags.run.source,
             "overflows": self._tags.overflows,
             "model_version": self._site.version if self._site else None,

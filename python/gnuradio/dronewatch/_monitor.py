@@ -7,9 +7,18 @@ from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._framer import framer, item_type
 from gnuradio.dronewatch._reporter import LastWord
 
-from dronewatch.core.defaults import CPU, MIN_CLUSTER, SETTLE_TIME, SNAPSHOT_MB, TUNE_SECONDS
+from dronewatch.core.defaults import (
+    CPU,
+    HISTORY_DAYS,
+    HISTORY_MB,
+    MIN_CLUSTER,
+    SETTLE_TIME,
+    SNAPSHOT_MB,
+    TUNE_SECONDS,
+)
 from dronewatch.detector import Detector
 from dronewatch.errors import DronewatchError
+from dronewatch.events.tracker import GONE_AFTER
 from dronewatch.outputs.snapshots import Snapshots
 from dronewatch.recognition.pipeline import Analysis
 
@@ -22,8 +31,8 @@ class monitor(gr.hier_block2):
 
     Args:
         samp_rate, center_freq, live, input_type, fft_size, settle_time: as for `framer`.
-        model, site, provider: as for `encoder`. With no site, nothing is learned.
-        ignore, min_snr: as for `tracker`.
+        model, site, provider: as for `encoder`. With no site, nothing is learned or kept.
+        name, ignore, min_snr, history_days, history_mb: as for `tracker`.
         snapshots, snapshot_mb: a folder for the I/Q of each event's first frame, and its cap.
         min_size, tune_seconds: as for `discovery`.
         on_analysis: is called with each frame's analysis, in the thread that made it.
@@ -47,6 +56,9 @@ class monitor(gr.hier_block2):
         min_size: int = MIN_CLUSTER,
         tune_seconds: float = TUNE_SECONDS,
         provider: str = CPU,
+        name: str = "",
+        history_days: float = HISTORY_DAYS,
+        history_mb: float = HISTORY_MB,
         on_analysis: Callable[[Analysis], None] | None = None,
     ) -> None:
         items = gr.io_signature(1, 1, item_type(input_type, fft_size).itemsize)
@@ -54,16 +66,22 @@ class monitor(gr.hier_block2):
         if snapshots and input_type == "power":
             raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")
         store = Snapshots(snapshots, snapshot_mb) if snapshots else None
-        self.tracker = TicketTracker(ignore=ignore, min_snr=min_snr, snapshot_store=store)
+        caps = {"history_days": history_days, "history_mb": history_mb}
+        self.tracker = TicketTracker(
+            GONE_AFTER, ignore, min_snr, name, site, **caps, snapshot_store=store
+        )
         detector = Detector(model, site=site, provider=provider)
         self.analyser = self.tracker.analyser = Analyser(detector, on_analysis)
         stream = live, input_type, fft_size, settle_time
-        self.framer = framer(samp_rate, center_freq, site or model, *stream, snapshot_store=store)
+        self.framer = framer(
+            samp_rate, center_freq, site or model, *stream, snapshot_store=store, name=name
+        )
         status = LastWord()
         self.parts: list[Block] = [self.framer, self.analyser, self.tracker, status]
         self.connect(self, self.framer, self.analyser)
         self.msg_connect(self.analyser, "tickets", self.tracker, "detections")
         self.msg_connect(self.framer, "status", status, "in")
+        self.msg_connect(self.framer, "status", self.tracker, "status")
         senders = {
             "detections": self.analyser,
             "events": self.tracker,

@@ -54,6 +54,8 @@ class OutboxSink(MessageBlock):
     def _items(self, record: Json) -> list[Any]:
         state, news = self._standing.state, self._standing.follow(record)
         items = [] if news is None else self.encode(news)
+        if is_status(record):
+            self._output.note_status(record)
         if self._standing.state != state and (item := self._output.encode_state(record)):
             items.append(item)
         return items
@@ -102,8 +104,9 @@ class mqtt_sink(Relay):
         ca_file: str = "",
         cert_file: str = "",
         client_id: str = "",
+        home_assistant: bool = False,
     ) -> None:
-        super().__init__(Broker(url, password_file, ca_file, cert_file, client_id))
+        super().__init__(Broker(url, password_file, ca_file, cert_file, client_id, home_assistant))
 
 
 class tak_sink(OutboxSink):

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from dronewatch.cli.console import Port, open_server, serve
+from dronewatch.core.defaults import CONSOLE_PORT
 from dronewatch.errors import DronewatchError
 
 
@@ -14,16 +16,35 @@ def demo(
     picture: Annotated[Path, typer.Option(help="Where the picture goes.")] = Path(
         "dronewatch-demo.png"
     ),
+    console: Annotated[
+        bool, typer.Option("--console", help="Run a simulated sensor, and serve its console.")
+    ] = False,
+    port: Port = CONSOLE_PORT,
 ) -> None:
     """Name known links, meet a new one, learn it and name it, all on simulated air."""
+    with tempfile.TemporaryDirectory(prefix="dronewatch-demo-") as folder:
+        if console:
+            _serve(Path(folder, "demo"), port)
+        else:
+            _play(Path(folder), picture)
+
+
+def _serve(folder: Path, port: int) -> None:
+    from dronewatch.cli.demo.sensor import simulated_sensor
+
+    server = open_server(port)
+    with simulated_sensor(folder) as site:
+        serve(server, site)
+
+
+def _play(folder: Path, picture: Path) -> None:
     from rich.console import Console
     from rich.table import Table
 
     from dronewatch.cli.demo.figure import draw
     from dronewatch.cli.demo.scenario import run_scenario
 
-    with tempfile.TemporaryDirectory(prefix="dronewatch-demo-") as folder:
-        stages, learned = run_scenario(Path(folder))
+    stages, learned = run_scenario(folder)
     shares = [Counter(label for labels in stage.labels for label in labels) for stage in stages]
     table = Table("Frames that name", *(stage.title for stage in stages), title="Simulated air")
     for label in dict.fromkeys(label for share in shares for label, _ in share.most_common()):

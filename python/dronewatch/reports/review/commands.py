@@ -1,17 +1,17 @@
 """The commands that carry out a decision, quoted for a POSIX shell."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.core.records import as_text
-from dronewatch.reports.review.entries import Entry
+from dronewatch.recognition.model import Model
+from dronewatch.reports.review.cards import Card
 
 
-def commands(site: Path, entry: Entry, hosts: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each with its purpose. `hosts` are the classes that it might be merged into."""
-    folder = as_text(str(site))
+def commands(site: Path, card: Card, model: Model) -> Iterator[tuple[str, str]]:
+    """Each with its purpose."""
+    folder, entry = as_text(str(site)), card.entry
 
     def edit(verb: str, *others: str) -> str:
         names = [entry.label, *others]
@@ -19,12 +19,15 @@ def commands(site: Path, entry: Entry, hosts: Sequence[str]) -> Iterator[tuple[s
         return shlex.join(["dronewatch", "classes", folder, verb, *not_options, *names])
 
     if entry.number is None:
-        size = min(max(len({one["frame"] for one in entry.heard}), 2), MIN_CLUSTER)
-        yield "Learn it now", shlex.join(["dronewatch", "learn", folder, "--min-size", str(size)])
+        size = str(entry.size_to_learn)
+        yield "Learn it now", shlex.join(["dronewatch", "learn", folder, "--min-size", size])
         return
     yield "Name it as a drone", edit("name", "NAME")
-    for host in hosts:
-        yield "Merge it", edit("merge", host)
+    if model.gate.keeps_examples:  # or no class can grow
+        for host in [one.label for one in card.companions if one.is_class] or ["OTHER"]:
+            yield "Merge it", edit("merge", host)
+    if entry.kind != "friendly":
+        yield "Mark it as friendly", edit("friendly")
     if entry.kind != "ambient":
         yield "Mark it as ambient", edit("ambient")
     yield "Remove it", edit("remove")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings, sample_evenly, sample_list
+from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.core.records import Json
 from dronewatch.discovery.clustering import Clustering, cluster
 from dronewatch.discovery.new_classes import describe
@@ -40,6 +41,15 @@ class Entry:
     @property
     def heard(self) -> list[Json]:
         return [sighting for link in self.links for sighting in link.heard]
+
+    @property
+    def is_decided(self) -> bool:
+        return self.kind not in ("unreviewed", "waiting")
+
+    @property
+    def size_to_learn(self) -> int:
+        """The `min_size` at which a cluster becomes a class."""
+        return min(max(len({one["frame"] for one in self.heard}), 2), MIN_CLUSTER)
 
 
 def is_listed(link: LinkClass) -> bool:
@@ -88,7 +98,7 @@ def nearest_known(entry: Entry, model: Model) -> list[Nearest]:
         link, apart = model.classes[number], distances[number] / model.gate.thresholds[number]
         if number == entry.number or distances[number] >= ABSENT:
             continue
-        if link.kind == "drone":
+        if link.kind in ("drone", "friendly"):
             return [*found, Nearest(link.label, apart)]
         if link.kind == "ambient" and not found:
             found.append(Nearest(link.label, apart))

@@ -3,50 +3,23 @@
 A template draws it, because matplotlib takes a third of a second for each, and a page has dozens.
 """
 
-import io
 from collections.abc import Sequence
+from datetime import timezone
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import colormaps, dates
-from matplotlib.ticker import MaxNLocator
-from PIL import Image
 
 from dronewatch.core.arrays import sample_list
 from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
+from dronewatch.reports.drawing import Axis, coloured
 from dronewatch.reports.html import BLUE, ORANGE, embedded, render
 from dronewatch.reports.review.entries import Entry
 from dronewatch.reports.review.measures import Pixel, comparable, has_clock, pixel_of, utc
 from dronewatch.reports.review.views import unwarped
 
 LINK_COLOURS = ORANGE, BLUE, "#2b8a5b", "#8250b5"
-PALETTE = colormaps["magma"](np.arange(256), bytes=True)[:, :3].tobytes()
 MOST_PIXELS = 512, 260  # of a spectrogram, in time and in frequency
-
-
-class Axis(NamedTuple):
-    name: str
-    low: float
-    high: float
-    is_clock: bool = False
-
-    def share(self, value: float) -> float:
-        return (value - self.low) / (self.high - self.low)
-
-    @property
-    def ticks(self) -> list[tuple[float, str]]:
-        """The place and the text of each."""
-        if self.is_clock:
-            locator = dates.AutoDateLocator(minticks=2, maxticks=7)
-            days = locator.tick_values(utc(self.low), utc(self.high))
-            values = [one.timestamp() for one in dates.num2date(days)]
-            texts = dates.ConciseDateFormatter(locator).format_ticks(days)
-        else:
-            values = list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
-            texts = [f"{one:.10g}".replace("-", "\N{MINUS SIGN}") for one in values]
-        places = zip(map(self.share, values), texts, strict=True)
-        return [one for one in places if 0 <= one[0] <= 1]
 
 
 class Panel(NamedTuple):
@@ -57,6 +30,12 @@ class Panel(NamedTuple):
 
 
 def draw_entry(entry: Entry, model: Model) -> str | None:
+    """As the `src` of an image."""
+    drawing = entry_svg(entry, model)
+    return drawing and embedded("svg+xml", drawing.encode())
+
+
+def entry_svg(entry: Entry, model: Model) -> str | None:
     heard = comparable(entry.heard)
     placed = bool(heard and heard[0]["rate_hz"])
     views = list(map(model.stored_view, sample_list(entry.views, 3 if placed else 4)))
@@ -70,7 +49,7 @@ def draw_entry(entry: Entry, model: Model) -> str | None:
     scale = Panel(levels, levels, _coloured(np.linspace(0, 1, 64)[None]))
     if placed:
         panels.append(_sightings(entry, heard))
-    return embedded("svg+xml", render("entry.svg", panels=panels, scale=scale).strip().encode())
+    return render("entry.svg", panels=panels, scale=scale).strip()
 
 
 def _spectrogram(image: np.ndarray, pixel: Pixel | None) -> Panel:
@@ -88,11 +67,7 @@ def _coloured(image: np.ndarray) -> str:
     for axis, (size, most) in enumerate(zip(image.shape, MOST_PIXELS, strict=True)):
         starts = np.linspace(0, size, min(size, most), endpoint=False).astype(int)
         image = np.maximum.reduceat(image, starts, axis)
-    # With a palette it has a quarter of the bytes to compress.
-    picture = Image.fromarray((256 * image.T[::-1]).clip(0, 255).astype(np.uint8))
-    picture.putpalette(PALETTE)
-    picture.save(file := io.BytesIO(), "png")
-    return embedded("png", file.getvalue())
+    return embedded("png", coloured(image.T[::-1]))
 
 
 def _sightings(entry: Entry, heard: list[Json]) -> Panel:
@@ -114,7 +89,7 @@ def _sightings(entry: Entry, heard: list[Json]) -> Panel:
     centres, rate = [one["freq_hz"] or 0 for one in heard], max(one["rate_hz"] for one in heard)
     low, high = min(centres) - 0.55 * rate - 1, max(centres) + 0.55 * rate + 1
     return Panel(
-        Axis(name, first - margin, last + margin, clock),
+        Axis(name, first - margin, last + margin, timezone.utc if clock else None),
         Axis("Frequency (MHz)" if heard[0]["freq_hz"] else "Offset (MHz)", low / 1e6, high / 1e6),
         bars=bars,
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.ticker import EngFormatter
 
-from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC, Json
+from dronewatch.core.records import Json, is_utc
 from dronewatch.frames.geometry import Geometry
 from dronewatch.site.discoveries import KEPT_SIGHTINGS
 
@@ -29,7 +29,7 @@ class Fact(NamedTuple):
 
 
 def has_clock(sighting: Json) -> bool:
-    return EARLIEST_UTC <= (sighting["time"] or 0) < LATEST_UTC
+    return is_utc(sighting["time"])
 
 
 def utc(time: float) -> datetime:

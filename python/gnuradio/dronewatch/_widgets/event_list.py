@@ -4,7 +4,9 @@ from gnuradio.dronewatch._widgets.style import Colours, class_name, clock
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from dronewatch.core.names import short_id
 from dronewatch.core.records import Event
+from dronewatch.outputs.text import link_name
 
 HEADINGS = "Event", "Class", "Band", "SNR", "Since"
 LINES_HIGH = 9
@@ -34,7 +36,7 @@ class EventList(QTreeWidget):
 
     def _row(self, event: Event) -> QTreeWidgetItem:
         band = f"{event.freq_low_hz / 1e6:.1f} to {event.freq_high_hz / 1e6:.1f} MHz"
-        name, snr = class_name(event.label), f"{event.snr_db:.0f} dB"
-        row = QTreeWidgetItem([f"#{event.id}", name, band, snr, clock(event.first_time)])
+        name, snr = class_name(link_name(event.label, event.friendly)), f"{event.snr_db:.0f} dB"
+        row = QTreeWidgetItem([short_id(event.id), name, band, snr, clock(event.first_time)])
         row.setForeground(HEADINGS.index("Class"), self._colours.of(event.label))
         return row

@@ -1,0 +1,1 @@
+"""The operator's web page, its JSON API and its metrics."""

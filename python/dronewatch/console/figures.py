@@ -1,0 +1,120 @@
+"""A spectrogram and a level over time, laid out for the templates. Places are in percent."""
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from dronewatch.core.records import Detection, Levels
+from dronewatch.history.pictures import Picture
+from dronewatch.outputs.text import link_name
+from dronewatch.reports.drawing import Axis, coloured
+from dronewatch.reports.html import embedded
+
+LEAST_RANGE_DB, NOISE_DB = 25, 2
+# They stand out from the spectrogram's own, and the last is for unknowns.
+COLOURS, UNKNOWN_COLOUR = ("#4fd8ff", "#5df58b", "#b9c3ff", "#f3ff5c"), "#ffffff"
+MOST_BOXES = 200
+TREND_SECONDS, TREND_DB = 10, 3
+RECENT_SECONDS = 60
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Emitter(NamedTuple):
+    name: str
+    colour: str
+    snr_db: float | None
+    boxes: list[Box]
+
+
+class Spectrogram(NamedTuple):
+    image: str
+    across: Axis
+    down: Axis
+    range_db: int
+    emitters: list[Emitter]
+
+
+class Line(NamedTuple):
+    across: Axis
+    up: Axis
+    points: list[tuple[float, float]]
+
+
+def spectrogram(picture: Picture) -> Spectrogram:
+    frame = picture.record
+    assert frame.sample_count and frame.rate_hz
+    low, high = ((frame.column_edge_hz(edge) or 0) / 1e6 for edge in (0, frame.columns))
+    return Spectrogram(
+        embedded("png", spectrogram_png(picture)),
+        Axis("MHz" if frame.freq_hz else "MHz from the centre", low, high),
+        Axis("ms", 0, 1e3 * frame.sample_count / frame.rate_hz),
+        _range_db(picture),
+        _emitters(picture),
+    )
+
+
+def spectrogram_png(picture: Picture, marked: bool = False) -> bytes:
+    """Frequency runs across it, and time down."""
+    plain = coloured((picture.pixels + NOISE_DB) / (_range_db(picture) + NOISE_DB))
+    if not marked:
+        return plain
+    image = Image.open(io.BytesIO(plain)).convert("RGB")
+    scale = np.tile(image.size, 2) / 100
+    for emitter in _emitters(picture):
+        for x, y, width, height in emitter.boxes:
+            corners = np.array([x, y, x + width, y + height]) * scale + [-1, -1, 0, 0]
+            ImageDraw.Draw(image).rectangle(corners.tolist(), outline=emitter.colour)
+    image.save(file := io.BytesIO(), "png")
+    return file.getvalue()
+
+
+def level_line(levels: Levels, is_recent: bool = False) -> Line:
+    last = levels[-1][0] if levels else 0
+    shown = [one for one in levels if not is_recent or one[0] > last - RECENT_SECONDS] or [[0, 0]]
+    heights = [level for _, level in shown]
+    size, unit = (3600, "h") if last > 7200 else (60, "min") if last > 240 else (1, "s")
+    across = Axis(f"{unit} from its start", shown[0][0] / size, max(last, shown[0][0] + 1) / size)
+    up = Axis("SNR, dB", min(heights) - TREND_DB, max(heights) + TREND_DB)
+    points = [
+        (round(100 * across.share(time / size), 2), round(100 - 100 * up.share(level), 2))
+        for time, level in shown
+    ]
+    return Line(across, up, points)
+
+
+def trend(levels: Levels) -> str:
+    latest = [one for one in levels if one[0] > levels[-1][0] - TREND_SECONDS]
+    if len(latest) < 3:
+        return "new" if len(latest) == len(levels) else "sparse"
+    times, heights = np.transpose(latest)
+    change = np.polyfit(times - times[0], heights, 1)[0] * np.ptp(times)
+    return "steady" if abs(change) < TREND_DB else "rising" if change > 0 else "falling"
+
+
+def _range_db(picture: Picture) -> int:
+    """In steps, so that the noise keeps its colour from frame to frame."""
+    return max(LEAST_RANGE_DB, int(picture.pixels.max()) // 15 * 15 + 10)
+
+
+def _emitters(picture: Picture) -> list[Emitter]:
+    frame = picture.record
+    across, down = 100 / frame.columns, 100 / frame.rows
+
+    def emitter(one: Detection) -> Emitter:
+        places = (
+            (low * across, start * down, (high - low) * across, (stop - start) * down)
+            for start, stop, low, high in one.boxes[:MOST_BOXES]
+        )
+        boxes = [Box(*(round(value, 2) for value in place)) for place in places]
+        colour = COLOURS[sum(one.label.encode()) % len(COLOURS)] if one.label else UNKNOWN_COLOUR
+        return Emitter(link_name(one.label, one.friendly), colour, one.snr_db, boxes)
+
+    return list(map(emitter, frame.detections))

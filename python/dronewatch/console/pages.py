@@ -1,0 +1,125 @@
+"""The console's pages, and the parts of them that a browser asks for again and again."""
+
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from starlette.responses import RedirectResponse, Response
+
+from dronewatch.console.discoveries import Discoveries
+from dronewatch.console.parameters import Before, Kept, OneEvent, Wanted, place_after
+from dronewatch.console.responses import page
+from dronewatch.console.timeline import Timeline
+from dronewatch.core.records import Json
+from dronewatch.history.filters import Filter
+from dronewatch.history.pruning import DAY
+from dronewatch.history.reader import History, Place
+from dronewatch.recognition.naming import UNKNOWN
+
+router = APIRouter(include_in_schema=False)
+
+EVENTS_ON_A_PAGE, CHANGES_SHOWN = 50, 100
+
+
+@router.get("/")
+def now(request: Request, history: Kept) -> Response:
+    return _whole(request, history, "now.html", links=history.on_air())
+
+
+@router.get("/parts/health")
+def health(request: Request, history: Kept) -> Response:
+    return page(request, "parts/health.html", sensors=history.sensors())
+
+
+@router.get("/parts/now")
+def sensors_and_links(request: Request, history: Kept) -> Response:
+    return page(request, "parts/now.html", sensors=history.sensors(), links=history.on_air())
+
+
+@router.get("/parts/waterfalls")
+def waterfalls(request: Request, history: Kept) -> Response:
+    running = [one for one in history.sensors() if one.is_running]
+    pictures = [(one, request.app.state.live.latest(one.run)) for one in running]
+    return page(request, "parts/waterfalls.html", pictures=pictures)
+
+
+@router.get("/history")
+def events(request: Request, history: Kept, wanted: Wanted, before: Before) -> Response:
+    first, last = history.extent() or (0, 0)
+    if not request.url.query and first < time.time() - DAY < last:
+        return RedirectResponse("/history?since=24h")
+    links = history.links()
+    return _whole(
+        request,
+        history,
+        "history.html",
+        timeline=Timeline.of(history, wanted),
+        labels=sorted({one.label or UNKNOWN for one in links} | {*wanted.labels}, key=str.casefold),
+        names=sorted({one.sensor for one in links} | {one.sensor for one in history.sensors()}),
+        **_listed(history, wanted, before),
+    )
+
+
+@router.get("/parts/timeline")
+def timeline(request: Request, history: Kept, wanted: Wanted) -> Response:
+    return page(request, "parts/timeline.html", timeline=Timeline.of(history, wanted))
+
+
+@router.get("/parts/events")
+def event_list(request: Request, history: Kept, wanted: Wanted, before: Before) -> Response:
+    return page(request, "parts/events.html", **_listed(history, wanted, before))
+
+
+@router.get("/history/{id}")
+def event(request: Request, history: Kept, event: OneEvent) -> Response:
+    snapshot, picture = history.snapshot(event.id), history.picture(event.id)
+    values = {"event": event, "picture": picture, "has_snapshot": snapshot and snapshot.is_file()}
+    return _whole(request, history, "event.html", **values)
+
+
+@router.get("/discoveries")
+def discoveries(
+    request: Request, history: Kept, number: Annotated[int, Query(ge=1, alias="page")] = 1
+) -> Response:
+    classes = _discoveries(request).classes(number)
+    anchors = {one: f"class-{one.number}" for one in classes.everything}
+    values = {"classes": classes, "anchors": anchors, "number": number}
+    return _whole(request, history, "discoveries.html", **values)
+
+
+@router.get("/discoveries/figure.svg")
+def figure(request: Request, label: str) -> Response:
+    if not (drawing := _discoveries(request).figure(label)):
+        raise HTTPException(404, "The site has no picture of that class.")
+    return Response(drawing, media_type="image/svg+xml")
+
+
+@router.get("/parts/pool")
+def pool(request: Request) -> Response:
+    found = _discoveries(request).pool()
+    anchors = {one: f"class-{one.number}" for one in found.overview.classes}
+    anchors |= {one: f"cluster-{place}" for place, one in enumerate(found.overview.clusters)}
+    return page(request, "parts/pool.html", anchors=anchors, **found._asdict())
+
+
+@router.get("/classes")
+def classes(request: Request, history: Kept) -> Response:
+    site = history.site
+    changes, kept = site.history()[::-1][:CHANGES_SHOWN], site.kept_versions
+    model = site.model()
+    values = {"classes": model.class_list(), "changes": changes, "kept": kept}
+    return _whole(request, history, "classes.html", can_grow=model.gate.keeps_examples, **values)
+
+
+def _whole(request: Request, history: History, template: str, **values: object) -> Response:
+    unreviewed = sum(one.kind == "unreviewed" for one in history.site.classes())
+    return page(request, template, sensors=history.sensors(), unreviewed=unreviewed, **values)
+
+
+def _listed(history: History, wanted: Filter, before: Place | None) -> Json:
+    found = history.latest(wanted, EVENTS_ON_A_PAGE, before)
+    return {"events": found, "older": place_after(found, EVENTS_ON_A_PAGE)}
+
+
+def _discoveries(request: Request) -> Discoveries:
+    return request.app.state.discoveries

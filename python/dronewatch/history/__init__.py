@@ -1,0 +1,1 @@
+"""What a site has heard, and when it was listening."""

@@ -1,0 +1,22 @@
+"""An event's figures, for a person to read."""
+
+from dronewatch.history.records import KeptEvent
+
+UNITS = ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)
+
+
+def band(event: KeptEvent) -> str:
+    low, high = event.freq_low_hz / 1e6, event.freq_high_hz / 1e6
+    decimals = 1 if high - low >= 1 else 3
+    return f"{low:.{decimals}f} to {high:.{decimals}f} MHz"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{max(seconds, 0):.1f} s"
+    left, parts = round(seconds), []
+    for unit, size in UNITS:
+        count, left = divmod(left, size)
+        if count or parts:
+            parts.append(f"{count} {unit}")
+    return " ".join(parts[:2])
