@@ -193,7 +193,7 @@ def _event(links: dict[int, Link], row: tuple) -> KeptEvent:
     sensor, label, heard_as, kind, _ = links[link]
     named = id, sensor, label, heard_as, kind, kind == "friendly"
     evidence = bool(has_picture), snapshot and as_text(os.fsdecode(snapshot)), json.loads(levels)
-    values = *named, *heard, bool(live), first_time, last_time, *evidence
+    values: tuple = *named, *heard, bool(live), first_time, last_time, *evidence
     return KeptEvent(*values)
 
 

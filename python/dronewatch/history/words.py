@@ -14,7 +14,7 @@ def band(event: KeptEvent) -> str:
 def duration(seconds: float) -> str:
     if seconds < 10:
         return f"{max(seconds, 0):.1f} s"
-    left, parts = round(seconds), []
+    left, parts = round(seconds), list[str]()
     for unit, size in UNITS:
         count, left = divmod(left, size)
         if count or parts:

@@ -3,7 +3,6 @@
 import hashlib
 from typing import Any
 
-from dronewatch import __version__
 from dronewatch.core.records import Json
 from dronewatch.outputs.text import json_line, link_name
 
@@ -59,7 +58,6 @@ class HomeAssistant:
                     "identifiers": [self._id],
                     "name": sensor or self._client_id,
                     "model": "gr-dronewatch",
-                    "sw_version": __version__,
                 },
             } | ({"device_class": kind} if kind else {})
         topics[f"{self._own}/links"] = on_air
