@@ -1,11 +1,12 @@
-"""Worker processes: spread files over the cores, and get their results in order."""
+"""Spread jobs over the cores, and get their results in order."""
 
 import multiprocessing
 import signal
 import threading
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection, wait
 from multiprocessing.pool import ExceptionWithTraceback  # type: ignore[attr-defined]
 from multiprocessing.process import BaseProcess
@@ -20,6 +21,7 @@ Inboxes = dict[Connection, deque[tuple[str, Any]]]
 
 # Results that a worker may be ahead by, which keeps memory flat for files of any length.
 LEAD = 2000
+MOST_THREADS = 4
 
 
 def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
@@ -51,6 +53,12 @@ def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
         for process in workers.values():
             process.kill()
             process.join()
+
+
+def in_threads(jobs: Iterable[Callable[[], Result]]) -> list[Result]:
+    """For jobs that spend their time outside Python."""
+    with ThreadPoolExecutor(min(_cores(), MOST_THREADS)) as threads:
+        return list(threads.map(lambda job: job(), jobs))
 
 
 def cause_of_exit(code: int) -> str:

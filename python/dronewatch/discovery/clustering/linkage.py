@@ -4,6 +4,7 @@ The gate's own threshold is the ruler, so one link can be one cluster, and stray
 """
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 from scipy.cluster import hierarchy
@@ -16,6 +17,7 @@ from dronewatch.core.arrays import (
     sample_evenly,
     squared_distances,
 )
+from dronewatch.core.parallel import in_threads
 from dronewatch.discovery.clustering import FRINGE, Cluster, Clustering, Curve
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import UNNAMED_HOST
@@ -56,7 +58,8 @@ def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
 
     accepted: list[Cluster] = []
     parts = (part for group in groups(SPAN) for part in _parts(group, pool, points))
-    for new in filter(None, (_as_cluster(one, pool, points, model, min_size) for one in parts)):
+    judged = in_threads(partial(_as_cluster, one, pool, points, model, min_size) for one in parts)
+    for new in filter(None, judged):
         for place, larger in enumerate(accepted):
             if _is_piece(new.members, larger.members, pool, points):
                 accepted[place] = larger._replace(members=np.union1d(larger.members, new.members))

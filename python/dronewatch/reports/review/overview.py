@@ -1,5 +1,6 @@
 """A site's classes and its pool together: the clusters that wait, the map and the curve."""
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
 
@@ -58,18 +59,24 @@ class Overview(NamedTuple):
         return self.classes[:PICTURED_CLASSES] + self.clusters[:PICTURED_CLUSTERS]
 
     def charts(self) -> Charts:
-        model, min_size, pool, clustering, *_ = self
-        is_stray = np.ones(len(pool.ids), bool)
-        for one in clustering.clusters:
+        with ThreadPoolExecutor() as aside:
+            mapped, curve = aside.submit(self._mapped), self._curve()
+            drawn, groups = _curve_picture(curve), mapped.result()
+        return Charts(groups, tsne.captions(groups), curve, drawn)
+
+    def _mapped(self) -> list[tsne.Group]:
+        is_stray = np.ones(len(self.pool.ids), bool)
+        for one in self.clustering.clusters:
             is_stray[one.members] = one.joins is not None
-        groups = tsne.mapped(self.pictured, pool.only(is_stray), model)
-        # Learning empties the pool, and then the pool alone would make a flat curve.
+        return tsne.mapped(self.pictured, self.pool.only(is_stray), self.model)
+
+    def _curve(self) -> Curve | None:
+        """Learning empties the pool, and then the pool alone would make a flat curve."""
+        model, min_size, pool, clustering, *_ = self
         links = (one for one in self.pictured if one.kind != "ambient")
         if put_back := [one.number for one in links if one.number is not None]:
             clustering = entries.clustered_again(put_back, pool, clustering, model, min_size)
-        return Charts(
-            groups, tsne.captions(groups), clustering.curve, _curve_picture(clustering.curve)
-        )
+        return clustering.curve
 
 
 def _curve_picture(curve: Curve | None) -> str | None:

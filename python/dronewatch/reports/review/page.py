@@ -1,6 +1,7 @@
 """Put a site's review together."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from dronewatch.core.records import as_text
 from dronewatch.recognition.naming import DISCOVERED
@@ -21,7 +22,9 @@ def page(site: Site, min_size: int) -> str:
     model = overview.model
     # What is still to decide comes before what has been decided.
     everything = sorted(overview.classes + overview.clusters, key=lambda one: one.is_decided)
-    shown = cards(everything, everything, model)
+    with ThreadPoolExecutor() as aside:
+        charts, shown = aside.submit(overview.charts), cards(everything, everything, model)
+        figures = {one: draw_entry(one, model) for one in overview.pictured}
     return render(
         "review.html",
         title=f"Review of {as_text(site.folder.resolve().name)}",
@@ -30,9 +33,9 @@ def page(site: Site, min_size: int) -> str:
         has_bursts=model.separator.finds_bursts,
         overview=overview,
         cards=shown,
-        figures={one: draw_entry(one, model) for one in overview.pictured},
+        figures=figures,
         commands={one.entry: list(commands(site.folder, one, model)) for one in shown},
         anchors={entry: f"link-{place}" for place, entry in enumerate(everything, 1)},
-        charts=overview.charts(),
+        charts=charts.result(),
         **CONSTANTS,
     )
