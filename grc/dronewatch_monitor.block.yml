@@ -168,7 +168,7 @@ documentation: |-
 
   Sensor Name: is in each event and status. Empty means the computer's name.
 
-  History: older events leave the site's history, and over that size its oldest pictures and events do.
+  History (days), History (MB): older events leave the site's history, and over that size its oldest pictures and events do.
 
   Live: choose Yes after a radio. Times are then UTC, and whole frames are dropped and counted while the chain is behind. With No, the source waits, as a file should.
 

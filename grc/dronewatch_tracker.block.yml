@@ -72,6 +72,6 @@ documentation: |-
 
   Sensor Name: is in each event. Empty means the computer's name.
 
-  Site, History: each event is kept in this site's history, for so many days and within so many MB. Only the Drone Monitor keeps pictures too.
+  Site, History (days), History (MB): each event is kept in this site's history, for so many days and within so many MB. Only the Drone Monitor keeps pictures too.
 
 file_format: 1

@@ -13,11 +13,11 @@ BOX = [8, 16, 20, 24]
 
 
 class Sensor:
-    def __init__(self, site, name="roof", days=365, mb=1000, time=EPOCH, live=True):
+    def __init__(self, site, name="roof", days=365, mb=1000, time=EPOCH, live=True, source="radio"):
         self.tracker, self.time, self._live = Tracker(name=name), time, live
         self.history = HistoryWriter(site.folder, self.tracker, Caps(days, mb))
         self.history.start()
-        self.sent = []
+        self.sent, self._source = [], source
         self._rng = np.random.default_rng(0)
 
     def hear(self, seconds, *labels, snr_db=20.0, freq=2.44e9, fault=None, side=32):
@@ -29,7 +29,7 @@ class Sensor:
             levels = self._rng.normal(0, 3, (side, side)).astype(np.float32)
             levels[BOX[0] : BOX[1], BOX[2] : BOX[3]] = snr_db * bool(labels)
             place = side, side, 0, round(FRAME * RATE), self.time, RATE, freq, self._live, fault
-            frame = PicturedRecord("radio", *place, detections=links, levels=levels)
+            frame = PicturedRecord(self._source, *place, detections=links, levels=levels)
             self._send(self.tracker.update(frame))
             self.history.add_frame(frame)
             self.time += FRAME

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from sensing import Sensor
+from sensing import EPOCH, Sensor
 
 FORMULA = '=HYPERLINK("x"), [red]ü'
 
@@ -54,8 +54,10 @@ def test_a_terminal_gets_a_table(command, site):
     site.rename("frsky", "[red]ü")
     ours, theirs = pty.openpty()
     environment = os.environ | {"TZ": "CET-1", "COLUMNS": "120"}
-    subprocess.run(command.line("events", site.folder), stdout=theirs, env=environment, check=True)
-    row = os.read(ours, 10_000).decode().splitlines()[1]
+    line = command.line("events", site.folder, "--until", EPOCH + 60)
+    subprocess.run(line, stdout=theirs, stderr=theirs, env=environment, check=True)
+    _, row, hearing = os.read(ours, 10_000).decode().splitlines()
+    assert hearing == "No radio could hear for 54 s of those 1 min 0 s."
     assert " ".join(row.split()) == (
         "2025-06-15 16:06:40 CET 1.4 s [red]ü 2442.0 to 2445.0 MHz 20 dB roof gone"
     )

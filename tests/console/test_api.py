@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -131,6 +132,15 @@ def test_a_cluster_is_learned_decided_on_and_undone(serve, site):
     assert [one["version"] for one in console.json("/api/versions") if one["current"]] == [6]
 
 
+def test_an_undo_that_waits_for_a_learner_discards_nothing(serve, site, caplog, eventually):
+    caplog.set_level("INFO")
+    with ThreadPoolExecutor() as browser, site.locked():
+        undo = browser.submit(serve(site).ask, "/api/rollback", {"version": 1, "current": 1})
+        eventually(lambda: "Waiting for another" in caplog.text)
+        site.rename("syma", "toy")
+    assert undo.result().code == 409 and site.version == 2
+
+
 @pytest.mark.parametrize(
     ("path", "body", "code", "advice"),
     [
@@ -146,6 +156,8 @@ def test_a_cluster_is_learned_decided_on_and_undone(serve, site):
         ("/api/learn", {"min_size": 1000}, 409, "more frames"),
         ("/api/events?since=noon", None, 400, "Cannot read the time"),
         ("/api/events?before=1_nan", None, 400, "`next`"),
+        ("/api/coverage?sensor=rof", None, 400, "no sensor 'rof'"),
+        ("/api/sensors/forget", {"run": 10**30}, 400, "No sensor"),
         ("/api/events?limit=0", None, 422, "limit"),
         (f"/api/events/{10**30}", None, 422, "id"),
         ("/history/7", None, 404, "no event 7"),
@@ -188,7 +200,7 @@ def test_the_timeline_counts_faults_and_absence_as_gaps(site):
     sensor.time += 20
     sensor.hear(10).stop()
     timeline = Timeline.of(History(site), Filter(EPOCH, EPOCH + 100))
-    assert (np.array(timeline.gaps) - EPOCH).tolist() == [[12, 20], [30, 50], [60, 100]]
+    assert (np.array(timeline.longest_gaps) - EPOCH).tolist() == [[12, 20], [30, 50], [60, 100]]
     assert [(one.name, one.events) for one in timeline.links] == [("frsky", 2)]
 
 

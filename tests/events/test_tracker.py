@@ -89,6 +89,20 @@ def test_a_faint_sighting_leaves_a_link_friendly():
     ]
 
 
+@pytest.mark.parametrize("ids", [["new-1"], ["frsky", "new-1"]])
+def test_a_link_keeps_its_event_when_its_class_is_named_or_merged(ids):
+    tracker, events = Tracker(), []
+    before = Detection("new-1", 0.1, 2, 0, 10, 9, [[0, 1, 50, 59]], None, -9, class_ids=["new-1"])
+    for frame in range(80):
+        link = before if frame < 5 else replace(before, label="quad", class_ids=ids)
+        events += tracker.update(record(frame * FRAME, [link]))
+    assert [(one.event, one.label) for one in events] == [
+        ("appeared", "new-1"),
+        ("updated", "quad"),
+    ]
+    assert events[1].id == events[0].id and events[1].time == 5 * FRAME
+
+
 def test_a_rare_clear_burst_adds_up():
     assert kinds(play(4, lambda frame: frame % 12 == 0, score=0.35))[0] == ("appeared", 1)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sensing import BOX, EPOCH, FRAME, Sensor
 
 from dronewatch import DronewatchError, History, Site
-from dronewatch.history import reader
+from dronewatch.history import reader, writer
 from dronewatch.history.filters import Filter, moment
 from dronewatch.recognition import editing
 from dronewatch.recognition.manifest import LinkClass
@@ -159,6 +159,24 @@ def test_a_sensor_that_falls_silent_is_lost_with_its_links(site, monkeypatch):
     sensor.history.stop()
     assert [one.ending for one in history.events()] == ["stopped"]
     assert [one.state for one in history.sensors()] == ["stopped"]
+
+
+def test_only_the_same_radio_takes_the_place_of_one_that_has_ended(site, monkeypatch):
+    def listed():
+        return [(one.status["source"], one.state) for one in History(site).sensors()]
+
+    monkeypatch.setattr(reader, "LOST_AFTER", 1000)
+    monkeypatch.setattr(writer, "HEARTBEAT", 0)
+    beside = Sensor(site, source="a").hear(1)
+    Sensor(site, source="a").hear(1).stop()
+    Sensor(site, source="b").hear(1).stop()
+    Sensor(site, source="b", live=False).hear(1).stop()
+    beside.hear(1)
+    assert listed() == [("a", "listening"), ("a", "stopped"), ("b", "stopped")]
+    Sensor(site, source="b").hear(1)
+    assert listed() == [("a", "listening"), ("a", "stopped"), ("b", "listening")]
+    History(site).forget(History(site).sensors()[1].run)
+    assert listed() == [("a", "listening"), ("b", "listening")]
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,7 @@ def test_a_history_that_is_moved_away_starts_again(site, tmp_path):
     (site.folder / "history.sqlite").rename(tmp_path / "old")
     sensor.fly("syma").stop()
     assert ids(site) == appeared(sensor)[1:]
+    assert History(site).coverage(Filter())[0].start >= EPOCH + 6
     with closing(sqlite3.connect(tmp_path / "old")) as old:
         assert old.execute("SELECT id FROM events").fetchall() == [(appeared(sensor)[0],)]
 

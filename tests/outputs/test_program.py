@@ -20,7 +20,8 @@ def test_no_shell_reads_the_command_or_the_event(tmp_path, event, monkeypatch, c
     monkeypatch.setenv(PASSWORD_VARIABLE, "hush")
     code = f"import os, sys; print(sys.argv[1:], input(), os.getenv({PASSWORD_VARIABLE!r}))"
     output = Program(python(code) + " $(touch${IFS}a) > b")
-    output.send([line := output.encode(event(label="`touch c`; ü"))])
+    output.send([message := event(label="`touch c`; ü")])
+    line = json.dumps(message, sort_keys=True)
     assert capfd.readouterr() == ("", f"['$(touch${{IFS}}a)', '>', 'b'] {line} None\n")
     assert "No shell is used" in caplog.text and not list(tmp_path.iterdir())
 
@@ -41,6 +42,22 @@ def test_a_program_that_hangs_or_fails_costs_no_other_event(tmp_path, event, mon
     lines = (tmp_path / "on event.log").read_text().splitlines()
     assert [json.loads(one)["label"] for one in lines] == ["first", "second"]
     assert "was killed" in caplog.text and "exit code 3" in caplog.text
+
+
+def test_a_backlog_loses_only_updates_that_are_out_of_date(event, capfd):
+    backlog = [event(1), event(1, "updated"), event(2, "updated"), event(1, "gone"), event(3)]
+    Program("cat").send(backlog.copy())
+    assert list(map(json.loads, capfd.readouterr().err.splitlines())) == [backlog[0], *backlog[2:]]
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"), [("#!/bin/sh\nkill -TERM $$", "Terminated"), ("echo", "start with #!")]
+)
+def test_a_failure_is_logged_and_not_repeated(tmp_path, event, caplog, script, advice):
+    (path := tmp_path / "script").write_text(script)
+    path.chmod(0o755)
+    Program(str(path)).send(batch := [event()])
+    assert advice in caplog.text and not batch
 
 
 @pytest.mark.parametrize("command", ["", "no-such-program", "cat 'open", __file__])

@@ -127,7 +127,7 @@ def test_a_refused_certificate_is_reported(
 
 
 def test_it_ends_though_nobody_listens(reserve_port, feed, event, caplog, monkeypatch):
-    monkeypatch.setattr("gnuradio.dronewatch._sinks.FLUSH_AT_END", 0.1)
+    monkeypatch.setattr("dronewatch.outputs.base.Output.patience", 0.1)
     graph = feed(dronewatch.tak_sink(f"tcp://127.0.0.1:{reserve_port()}", HERE))
     graph.send(event(live=False))
     graph.end()

@@ -169,5 +169,5 @@ def test_each_edit_is_a_version(learned):
     assert (classes["Survey quad"].kind, classes["Survey quad"].ids) == ("ambient", ("new-1",))
     assert not {"sik", "syma"} & set(classes)
     assert [one.version for one in learned.history()] == [1, 2, 3, 4, 5, 6]
-    with pytest.raises(DronewatchError, match="`kind` cannot be 'friendly'"):
-        learned.mark("frsky", "friendly")
+    with pytest.raises(DronewatchError, match="`kind` cannot be 'unreviewed'"):
+        learned.mark("frsky", "unreviewed")

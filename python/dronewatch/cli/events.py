@@ -50,7 +50,9 @@ def events(
     """List the events in a site's history: a table on a terminal, else JSON Lines."""
     from dronewatch.history.export import as_csv, as_json_lines
     from dronewatch.history.filters import Filter
+    from dronewatch.history.gaps import Hearing
     from dronewatch.history.reader import History
+    from dronewatch.history.words import heard_for
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # as under `| head`
     wanted, history = Filter.parse(since, until, label, band, sensor), History(site)
@@ -59,14 +61,14 @@ def events(
     found = history.latest(wanted, most)[::-1] if most else history.each(wanted)
     if not is_table:
         sys.stdout.buffer.writelines(map(str.encode, (as_csv if csv else as_json_lines)(found)))
-    elif rows := _rows(found):
+        return
+    if rows := _rows(found):
         print_rows(rows)
-        if not last and len(rows) == most:
-            log.info("These are the newest %d. For more, give --last.", most)
-    elif history.coverage(wanted):
-        log.info("A sensor listened in that time, and no event fits.")
-    else:
-        log.info("No sensor listened in that time. `dronewatch watch --site` keeps a history.")
+    if not rows or (not last and len(rows) == most):
+        log.info(
+            f"These are the newest {most}. For more, give --last." if rows else "No event fits."
+        )
+    log.info("%s", heard_for(Hearing.of(history, wanted)))
 
 
 def _rows(events: Iterable["KeptEvent"]) -> list[dict[str, object]]:

@@ -1,5 +1,6 @@
-"""The API's changes to a site. Each makes a new version of its model, so each can be undone."""
+"""The API's changes to a site. One to its classes makes a new version, and can be undone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -43,6 +44,10 @@ class Learning(Edit):
     min_size: Annotated[int, Field(ge=2, le=10**6)] = MIN_CLUSTER
 
 
+class Forgetting(Edit):
+    run: int
+
+
 @dataclass
 class Changed:
     version: int
@@ -51,52 +56,63 @@ class Changed:
 
 @router.post("/classes/name")
 def name(history: Kept, edit: Naming) -> Changed:
-    history.site.rename(edit.label, edit.name)
-    return _changed(history.site)
+    return _changed(history.site, lambda site: site.rename(edit.label, edit.name))
 
 
 @router.post("/classes/merge")
 def merge(history: Kept, edit: Merging) -> Changed:
-    history.site.merge(edit.label, edit.into)
-    return _changed(history.site)
+    return _changed(history.site, lambda site: site.merge(edit.label, edit.into))
 
 
 @router.post("/classes/mark")
 def mark(history: Kept, edit: Marking) -> Changed:
-    history.site.mark(edit.label, edit.kind)
-    return _changed(history.site)
+    return _changed(history.site, lambda site: site.mark(edit.label, edit.kind))
 
 
 @router.post("/classes/split")
 def split(history: Kept, edit: OfClass) -> Changed:
-    history.site.split(edit.label)
-    return _changed(history.site)
+    return _changed(history.site, lambda site: site.split(edit.label))
 
 
 @router.post("/classes/remove")
 def remove(history: Kept, edit: OfClass) -> Changed:
-    history.site.remove(edit.label)
-    return _changed(history.site)
+    return _changed(history.site, lambda site: site.remove(edit.label))
 
 
 @router.post("/rollback")
 def rollback(history: Kept, edit: Rollback) -> Changed:
     """With `current`, it is refused if the site has changed since that version."""
-    if edit.current not in (None, history.site.version):
-        raise HTTPException(409, "The site has changed meanwhile. Look at its versions again.")
-    history.site.roll_back(edit.version)
-    return _changed(history.site)
+
+    def roll_back(site: Site) -> None:
+        if edit.current not in (None, site.version):
+            raise HTTPException(409, "The site has changed meanwhile. Look at its versions again.")
+        site.roll_back(edit.version)
+
+    return _changed(history.site, roll_back)
 
 
 @router.post("/learn")
 def learn(history: Kept, edit: Learning) -> Changed:
     """Make classes of the pool's clusters of so many frames or more."""
-    before = history.site.version
-    discover(history.site, edit.min_size)
-    if history.site.version == before:
-        raise HTTPException(409, "No cluster in the pool makes a class yet. It needs more frames.")
-    return _changed(history.site)
+
+    def learn_clusters(site: Site) -> None:
+        before = site.version
+        discover(site, edit.min_size)
+        if site.version == before:
+            raise HTTPException(409, "No cluster makes a class yet. It needs more frames.")
+
+    return _changed(history.site, learn_clusters)
 
 
-def _changed(site: Site) -> Changed:
-    return next(Changed(one.version, one.change) for one in site.history()[::-1] if one.version)
+@router.post("/sensors/forget")
+def forget(history: Kept, edit: Forgetting) -> Forgetting:
+    """Stop listing a sensor that has ended for good."""
+    history.forget(edit.run)
+    return edit
+
+
+def _changed(site: Site, change: Callable[[Site], object]) -> Changed:
+    """Under the site's lock, so that no learner comes between the change and what is said of it."""
+    with site.locked():
+        change(site)
+        return next(Changed(one.version, one.change) for one in site.history()[::-1] if one.version)

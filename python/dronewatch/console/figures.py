@@ -1,6 +1,7 @@
 """A spectrogram and a level over time, laid out for the templates. Places are in percent."""
 
 import io
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,9 @@ from dronewatch.reports.drawing import Axis, coloured
 from dronewatch.reports.html import embedded
 
 LEAST_RANGE_DB, NOISE_DB = 25, 2
-# They stand out from the spectrogram's own, and the last is for unknowns.
-COLOURS, UNKNOWN_COLOUR = ("#4fd8ff", "#5df58b", "#b9c3ff", "#f3ff5c"), "#ffffff"
+# They stand out from the spectrogram's own.
+COLOURS = "#4fd8ff", "#5df58b", "#b9c3ff", "#f3ff5c", "#00e0c0", "#ff9de2"
+UNKNOWN_COLOUR = "#ffffff"
 MOST_BOXES = 200
 TREND_SECONDS, TREND_DB = 10, 3
 RECENT_SECONDS = 60
@@ -107,6 +109,7 @@ def _range_db(picture: Picture) -> int:
 def _emitters(picture: Picture) -> list[Emitter]:
     frame = picture.record
     across, down = 100 / frame.columns, 100 / frame.rows
+    colours = _colours({one.label for one in frame.detections if one.label})
 
     def emitter(one: Detection) -> Emitter:
         places = (
@@ -114,7 +117,17 @@ def _emitters(picture: Picture) -> list[Emitter]:
             for start, stop, low, high in one.boxes[:MOST_BOXES]
         )
         boxes = [Box(*(round(value, 2) for value in place)) for place in places]
-        colour = COLOURS[sum(one.label.encode()) % len(COLOURS)] if one.label else UNKNOWN_COLOUR
+        colour = colours[one.label] if one.label else UNKNOWN_COLOUR
         return Emitter(link_name(one.label, one.friendly), colour, one.snr_db, boxes)
 
     return list(map(emitter, frame.detections))
+
+
+def _colours(labels: set[str]) -> dict[str, str]:
+    """A link keeps its colour from frame to frame, unless another in the frame has that one."""
+    chosen: dict[str, str] = {}
+    for label in sorted(labels):
+        first = zlib.crc32(label.encode()) % len(COLOURS)
+        turn = COLOURS[first:] + COLOURS[:first]
+        chosen[label] = next((one for one in turn if one not in chosen.values()), turn[0])
+    return chosen

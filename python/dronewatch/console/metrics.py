@@ -52,9 +52,9 @@ class Collector:
 
     def _sensors(self) -> Iterator[Metric]:
         names = ["sensor", "source"]
-        sensors = {
-            (one.sensor, one.status.get("source") or ""): one for one in self._history.sensors()
-        }
+        # Of two that share their labels, the one that cannot hear is what matters.
+        ranked = sorted(self._history.sensors(), key=lambda one: one.state != LISTENING)
+        sensors = {(one.sensor, one.status.get("source") or ""): one for one in ranked}
         up = GaugeMetricFamily("dronewatch_listening", "1 if the sensor can hear.", labels=names)
         states = GaugeMetricFamily("dronewatch_state", "1 for its state.", labels=[*names, "state"])
         for labels, sensor in sensors.items():

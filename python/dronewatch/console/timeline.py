@@ -1,24 +1,20 @@
 """The history as lanes along one axis of time: one for each sensor, and one for each link."""
 
-import math
-import time
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from dateutil import tz
 
 from dronewatch.core.records import LISTENING
 from dronewatch.events.health import FAULTS
-from dronewatch.history.coverage import GAP
 from dronewatch.history.filters import Filter
+from dronewatch.history.gaps import FINEST, Hearing
 from dronewatch.history.reader import History
 from dronewatch.history.records import Activity, Listening
 from dronewatch.recognition.naming import UNKNOWN
 from dronewatch.reports.drawing import Axis
 
-STRETCHES, FINEST = 100, 1000  # of the axis: for events, and for states
-SHORTEST = 10.0  # seconds
+STRETCHES = 100  # of the axis, in each of which a link has one bar
 MOST_LANES, MOST_GAPS = 12, 5
 
 
@@ -51,41 +47,38 @@ class Lane(NamedTuple):
 
 class Timeline(NamedTuple):
     axis: Axis
+    hearing: Hearing
     sensors: list[Lane]
     links: list[Lane]
-    gaps: list[tuple[float, float]]  # the longest times in which no radio could hear
-    gap_count: int
-    unheard: float  # the seconds of them all
 
     @classmethod
     def of(cls, history: History, wanted: Filter) -> "Timeline":
-        first, last = history.extent() or (time.time(), 0)
-        # A running sensor's last second is still on its way.
-        until = min(wanted.until, last if last > time.time() - GAP else time.time())
-        since = min(wanted.since if math.isfinite(wanted.since) else first, until - SHORTEST)
-        wanted = wanted._replace(since=max(wanted.since, since), until=until)
-        pixel = (until - since) / FINEST
-        spans = history.coverage(wanted._replace(since=since), pixel)
-        activity = history.activity(wanted, STRETCHES) if wanted.since <= until else []
-        gaps = list(
-            _gaps((one for one in spans if one.live and one.state == LISTENING), since, until)
+        since, until, spans, _ = hearing = Hearing.of(history, wanted)
+        wanted, pixel = (
+            wanted._replace(since=max(wanted.since, since), until=until),
+            (until - since) / FINEST,
         )
-        longest = sorted(gaps, key=lambda gap: gap[0] - gap[1])[:MOST_GAPS]
+        activity = history.activity(wanted, STRETCHES) if wanted.since <= until else []
         return cls(
             Axis("", since, until, tz.tzlocal()),
+            hearing,
             [lane.joined(pixel) for lane in _sensor_lanes(spans)],
             [lane.joined(3 * pixel) for lane in _link_lanes(activity)],
-            sorted(longest),
-            len(gaps),
-            sum(end - start for start, end in gaps),
         )
+
+    @property
+    def longest_gaps(self) -> list[tuple[float, float]]:
+        return sorted(sorted(self.hearing.gaps, key=lambda gap: gap[0] - gap[1])[:MOST_GAPS])
 
 
 def _sensor_lanes(spans: list[Listening]) -> list[Lane]:
+    """Two radios under one name have a lane each, or one would cover the other's gaps."""
+    radios = Counter(name for name, _ in {(one.sensor, one.source) for one in spans if one.live})
     lanes = defaultdict(list)
     for one in spans:
+        name = f"{one.sensor}, {one.source}" if one.live and radios[one.sensor] > 1 else one.sensor
         kind = one.state if one.live or one.state != LISTENING else "recording"
-        lanes[one.sensor].append(Bar(one.start, one.end, kind))
+        lanes[name].append(Bar(one.start, one.end, kind))
     return [Lane(*one) for one in sorted(lanes.items())] or [Lane("no sensor", [])]
 
 
@@ -99,12 +92,3 @@ def _link_lanes(activity: list[Activity]) -> list[Lane]:
     rest = lanes[MOST_LANES - 1 :]
     others = Lane(f"{len(rest)} others", [bar for lane in rest for bar in lane.bars])
     return [*lanes[: MOST_LANES - 1], others]
-
-
-def _gaps(spans: Iterable[Listening], since: float, until: float) -> Iterator[tuple[float, float]]:
-    """The spans are in order of their starts."""
-    heard_until = since
-    for start, end in [*((one.start, one.end) for one in spans), (until, until)]:
-        if start - heard_until > GAP:
-            yield heard_until, start
-        heard_until = max(heard_until, end)

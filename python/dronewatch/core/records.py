@@ -128,9 +128,11 @@ class Detection(Record):
     nearest: str | None = None  # the link that it is nearest to, or None for ambient traffic
     ambience: float = 0.0  # the logit that it is ambient traffic or noise, by its bursts alone
     friendly: bool = False  # its class is of the site's own aircraft
+    # What its class is known by under any name: its own id, and those merged into it.
+    class_ids: list[str] = field(default_factory=list, hash=False)
 
     def to_dict(self) -> Json:
-        return vars(self) | {"boxes": list(map(list, self.boxes))}
+        return vars(self) | {"boxes": list(map(list, self.boxes)), "class_ids": [*self.class_ids]}
 
 
 @dataclass(frozen=True, kw_only=True)

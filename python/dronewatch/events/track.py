@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from dronewatch.core.bands import Band
@@ -54,6 +54,7 @@ class Track:
     reported_at: float = 0.0
     reported_state: str = LISTENING
     friendly: bool = False
+    class_id: str | None = None
     peak_db: float = -math.inf
     # The highest SNR in each second since its first time. A report takes them.
     levels: dict[int, float] = field(default_factory=dict)
@@ -68,6 +69,13 @@ class Track:
             detection.label == self.latest.label
             and self.band.overlap(band_of(detection)) > -OTHER_BAND
         )
+
+    def follow_name(self, detections: list[Detection]) -> None:
+        """A class that is named or merged while its link is on the air raises no second event."""
+        for one in detections:
+            if one.label != self.latest.label and self.class_id in one.class_ids:
+                self.latest = replace(self.latest, label=one.label)
+                self.reported_at = -math.inf
 
     def pick(
         self, detections: list[Detection], record: FrameRecord, fits: Callable[[Shape, Shape], bool]
@@ -116,6 +124,7 @@ class Track:
         self._add_level(int(time - self.first_time), self.latest.snr_db or 0.0)
         if self.latest.score < 1:  # a faint sighting does not say
             self.friendly = self.latest.friendly
+            self.class_id = next(iter(self.latest.class_ids), None)
         if self.id is None or max(weights) > 0:
             self.bands.append(band_of(self.latest))
             lows, highs = map(sorted, zip(*self.bands, strict=True))

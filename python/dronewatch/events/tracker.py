@@ -80,6 +80,8 @@ class Tracker:
         step = self._steps.step_before(record, elapsed)
         # A gap is no silence. In a recording it is time out of view, and from a radio a fault.
         gap = 0 if record.live else max(elapsed - length, 0)
+        for track in self._tracks:
+            track.follow_name(record.detections)
         named = {track.latest.label for track in self._tracks}
         heard = filter(self._counts, record.detections)
         detections = [as_faint_sighting(one, named) for one in heard]

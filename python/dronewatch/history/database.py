@@ -21,7 +21,6 @@ LOG_BYTES = 4 << 20
 # named it. `start` and `stop` place a row on the timeline, and `stored` is when it last changed.
 SCHEMA = f"""
     CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, sensor TEXT, status TEXT, stored REAL);
-    CREATE INDEX runs_by_sensor ON runs (sensor, stored);
     CREATE TABLE spans (
         run INTEGER, number INTEGER, sensor TEXT, source TEXT, live INTEGER, state TEXT,
         start REAL, stop REAL, low REAL, high REAL, stored REAL, UNIQUE (run, number)

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from dronewatch.core.bands import Bands
@@ -17,10 +17,9 @@ from dronewatch.history import database
 from dronewatch.history.filters import Filter, Moment
 from dronewatch.history.links import Link, chosen, links_of
 from dronewatch.history.pictures import Picture
-from dronewatch.history.records import LOST, Activity, KeptEvent, Listening, Sensor
+from dronewatch.history.records import LOST, LOST_AFTER, Activity, KeptEvent, Listening, Sensor
 from dronewatch.site import Site
 
-LOST_AFTER = 3.0  # seconds without a heartbeat
 AT_ONCE = 1000
 # An event's place in the order of time: its start and its id.
 Place = tuple[float, int]
@@ -79,20 +78,25 @@ class History:
         return Path(os.fsdecode(row[0])) if row and row[0] else None
 
     def sensors(self) -> list[Sensor]:
-        """Each one that runs, and the last run of each other name."""
-        last = "SELECT max(id) FROM runs GROUP BY sensor"
-        query = (
-            f"SELECT id, sensor, status, stored, id IN ({_alive()}) FROM runs"
-            f" WHERE id IN ({last} UNION {_alive()}) ORDER BY sensor, id"
-        )
+        """Those that run, and those that have ended and that nothing has taken the place of."""
+        query = f"SELECT id, sensor, status, stored, id IN ({_alive()}) FROM runs ORDER BY id"
         found = []
         with self._reading() as db:
             for run, sensor, text, stored, is_alive in db.execute(query):
                 state = (status := json.loads(text))["state"]
                 state = state if is_alive or state == STOPPED else LOST
                 found.append(Sensor(run, sensor, state, stored, status))
-        running = {one.sensor for one in found if one.is_running}
-        return [one for one in found if one.is_running or one.sensor not in running]
+        # A recording that has been played to its end is no sensor that is missing.
+        missed = [one for one in found if one.state != STOPPED or one.status.get("live")]
+        return sorted(missed or found[-1:], key=lambda one: one.sensor)
+
+    def forget(self, run: int) -> None:
+        """Stop listing a sensor that has ended for good. Its events and its coverage stay."""
+        if not any(one.run == run and not one.is_running for one in self.sensors()):
+            raise DronewatchError(f"No sensor that has ended has the run {run}.")
+        folder = self.site.folder
+        with database.explained(folder), closing(database.open_for_writing(folder)) as db:
+            db.execute("DELETE FROM runs WHERE id = ?", [run])
 
     def links(self) -> list[Link]:
         with self._reading() as db:
@@ -111,16 +115,18 @@ class History:
         """Spans of one state that start within so many seconds of each other count as one."""
         stretch = f"CAST(start / {resolution!r} AS INTEGER)" if resolution else "rowid"
         query = (
-            "SELECT sensor, state, live, min(start), max(stop) FROM spans"
+            "SELECT sensor, iif(live, source, NULL), state, live, min(start), max(stop) FROM spans"
             f" WHERE stop >= ? AND start <= ? AND {_in_bands(wanted)}"
-            f" GROUP BY sensor, state, live, {stretch} ORDER BY 4"
+            f" GROUP BY 1, 2, 3, 4, {stretch} ORDER BY 5"
         )
         with self._reading() as db:
+            _check_sensors(db, wanted)
             found = db.execute(query, [wanted.since, wanted.until]).fetchall()
-        spans = (
-            Listening(sensor, state, bool(live), *times) for sensor, state, live, *times in found
-        )
-        return [one for one in spans if not wanted.sensors or one.sensor in wanted.sensors]
+        return [
+            Listening(sensor, source, state, bool(live), start, end)
+            for sensor, source, state, live, start, end in found
+            if not wanted.sensors or sensor in wanted.sensors
+        ]
 
     def activity(self, wanted: Filter, stretches: int) -> list[Activity]:
         """The filter's time must have both ends."""
@@ -154,14 +160,10 @@ class History:
         """All but the range of starts. It holds only numbers, never a person's text."""
         terms = [f"stop >= {wanted.since!r}" if wanted.since > -math.inf else "1"]
         if wanted.labels or wanted.sensors:
+            _check_sensors(db, wanted)
             classes = self.site.classes()
-            links = links_of(db, classes)
-            names = {one.sensor for one in links.values()}
-            names |= {name for (name,) in db.execute("SELECT DISTINCT sensor FROM runs")}
-            for name in set(wanted.sensors) - names:
-                known = ", ".join(sorted(names)) or "none"
-                raise DronewatchError(f"The history has no sensor {name!r:.100}. It has: {known}.")
-            terms.append(f"link IN ({', '.join(map(str, chosen(links, classes, wanted)))})")
+            ids = chosen(links_of(db, classes), classes, wanted)
+            terms.append(f"link IN ({', '.join(map(str, ids))})")
         return " AND ".join([*terms, _in_bands(wanted)])
 
     def _events(
@@ -195,6 +197,14 @@ def _event(links: dict[int, Link], row: tuple) -> KeptEvent:
     evidence = bool(has_picture), snapshot and as_text(os.fsdecode(snapshot)), json.loads(levels)
     values: tuple = *named, *heard, bool(live), first_time, last_time, *evidence
     return KeptEvent(*values)
+
+
+def _check_sensors(db: sqlite3.Connection, wanted: Filter) -> None:
+    query = " UNION ".join(f"SELECT sensor FROM {table}" for table in ("links", "runs", "spans"))
+    names = [name for (name,) in db.execute(query)] if wanted.sensors else []
+    for name in set(wanted.sensors).difference(names):
+        known = ", ".join(names) or "none"
+        raise DronewatchError(f"The history has no sensor {name!r:.100}. It has: {known}.")
 
 
 def _in_bands(wanted: Filter) -> str:

@@ -6,6 +6,7 @@ from dronewatch.core.records import STOPPED, Json, Levels, Record
 
 # Of a sensor that has fallen silent without stopping, and of the links that it had on the air.
 LOST = "lost"
+LOST_AFTER = 3.0  # seconds without a heartbeat
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Listening(Record):
     """A stretch of one state. Between these, nobody listened."""
 
     sensor: str
+    source: str | None  # of a radio. Recordings count as one.
     state: str
     live: bool
     start: float

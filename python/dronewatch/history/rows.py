@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dronewatch.core.records import STOPPED, Event, Json, Levels, is_utc
 from dronewatch.history.coverage import Span
+from dronewatch.history.records import LOST_AFTER
 
 # An event with more levels than the first keeps the latest whole, and the peaks of so many
 # stretches before them.
@@ -30,6 +31,24 @@ def save_run(db: sqlite3.Connection, run: int | None, status: Json, now: float) 
     if status["state"] == STOPPED:
         db.execute("UPDATE events SET ending = ? WHERE run = ? AND ending IS NULL", [STOPPED, run])
     return saved
+
+
+def drop_replaced(db: sqlite3.Connection, status: Json, started: float, now: float) -> None:
+    """Earlier runs of this sensor that ended before it started. A radio needs the same radio."""
+    db.execute(
+        "DELETE FROM runs WHERE sensor = ? AND stored < ?"
+        " AND (stored < ? OR json_extract(status, '$.state') = ?)"
+        " AND (json_extract(status, '$.live') IS NOT 1"
+        " OR (? AND json_extract(status, '$.source') IS ?))",
+        [
+            status["sensor"],
+            started,
+            now - LOST_AFTER,
+            STOPPED,
+            status.get("live"),
+            status.get("source"),
+        ],
+    )
 
 
 def save_span(db: sqlite3.Connection, run: int, sensor: str, span: Span, now: float) -> None:

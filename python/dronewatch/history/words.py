@@ -1,5 +1,6 @@
 """An event's figures, for a person to read."""
 
+from dronewatch.history.gaps import Hearing
 from dronewatch.history.records import KeptEvent
 
 UNITS = ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)
@@ -9,6 +10,15 @@ def band(event: KeptEvent) -> str:
     low, high = event.freq_low_hz / 1e6, event.freq_high_hz / 1e6
     decimals = 1 if high - low >= 1 else 3
     return f"{low:.{decimals}f} to {high:.{decimals}f} MHz"
+
+
+def heard_for(hearing: Hearing) -> str:
+    whole = duration(hearing.until - hearing.since)
+    if not hearing.gaps:
+        return f"A radio could hear throughout those {whole}."
+    if hearing.gaps == [(hearing.since, hearing.until)]:
+        return "No radio could hear at any of that time."
+    return f"No radio could hear for {duration(hearing.unheard)} of those {whole}."
 
 
 def duration(seconds: float) -> str:

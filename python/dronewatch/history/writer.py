@@ -4,6 +4,7 @@ import logging
 import math
 import sqlite3
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,7 +51,8 @@ class HistoryWriter:
 
     def start(self) -> None:
         self._site, self._state = Site.open_or_start(self._folder), LISTENING
-        self._clock_at_start = time.time() - time.monotonic()
+        self._started = time.time()
+        self._clock_at_start = self._started - time.monotonic()
         remove_leftovers(self._folder)
         self._save()
 
@@ -146,10 +148,13 @@ class HistoryWriter:
 
     def _open(self) -> sqlite3.Connection:
         """A file that has been moved away or deleted is started again."""
-        if self._db and self._file != database.file_id(self._folder):
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if self._run and self._file != database.file_id(self._folder):
+            if self._db:
+                with suppress(sqlite3.DatabaseError):
+                    self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self._close()
-            self._run = None
+            # The new one has no events of the time before, and so must not claim to have listened.
+            self._run, self._coverage = None, Coverage()
         if not self._db:
             self._db = database.open_for_writing(self._folder)
             self._file = database.file_id(self._folder)
@@ -170,6 +175,7 @@ class HistoryWriter:
                 rows.save_snapshot(db, id, path)
             for span in self._coverage.unsaved.values():
                 rows.save_span(db, run, sensor, span, now)
+            rows.drop_replaced(db, status, self._started, now)
             rows.save_run(db, run, status, now)
         self._run, self._events, self._snapshots, self._coverage.unsaved = run, {}, {}, {}
 

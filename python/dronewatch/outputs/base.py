@@ -14,6 +14,7 @@ class Output(ABC):
     """
 
     name: str  # for the log
+    patience = 3.0  # at the end of the input, the seconds that one delivery may take
 
     def encode(self, message: Json) -> Any:
         """What `send` gets for a message: by default, its line of JSON."""

@@ -26,20 +26,24 @@ ENTITIES = [
 class HomeAssistant:
     """`own` is the sensor's topic, under which its availability and its state are."""
 
-    def __init__(self, client_id: str, own: str) -> None:
+    def __init__(self, own: str) -> None:
         # An id may hold only letters, digits, - and _.
         self._id = f"dronewatch_{hashlib.sha256(own.encode()).hexdigest()[:12]}"
-        self._client_id, self._own = client_id, own
+        self._own, self._sensor = own, ""
         self._on_air: dict[Any, Json] = {}
 
     def follow(self, message: Json) -> None:
+        """An event or a status."""
+        self._sensor = message.get("sensor") or self._sensor
         if message.get("event") == "gone":
             self._on_air.pop(message.get("id"), None)
         elif "event" in message:
             self._on_air[message.get("id")] = message
 
-    def retained(self, sensor: str | None) -> dict[str, str]:
-        """What each topic should hold now."""
+    def retained(self) -> dict[str, str]:
+        """What each topic should hold. It waits for the name, which entities' ids are made of."""
+        if not self._sensor:
+            return {}
         links = [(one.get("label"), bool(one.get("friendly"))) for one in [*self._on_air.values()]]
         summary = ", ".join(sorted({link_name(*one) for one in links}))
         on_air = {
@@ -56,7 +60,7 @@ class HomeAssistant:
                 "availability_topic": f"{self._own}/availability",
                 "device": {
                     "identifiers": [self._id],
-                    "name": sensor or self._client_id,
+                    "name": self._sensor,
                     "model": "gr-dronewatch",
                 },
             } | ({"device_class": kind} if kind else {})

@@ -71,7 +71,7 @@ class Broker(Output):
         self._hang_ups = 0
         self._status: Json = {}  # the latest
         self._beat_of, self._beat_at = self._status, -math.inf
-        self._assistant = HomeAssistant(self._id, self._own) if home_assistant else None
+        self._assistant = HomeAssistant(self._own) if home_assistant else None
         self._retained: dict[str, str] = {}  # for Home Assistant, on this connection
 
     def encode(self, message: Json) -> Message:
@@ -86,6 +86,8 @@ class Broker(Output):
 
     def note_status(self, status: Json) -> None:
         self._status = status
+        if self._assistant:
+            self._assistant.follow(status)
 
     def send(self, batch: list[Message]) -> None:
         if self._client is None:
@@ -113,7 +115,7 @@ class Broker(Output):
             self._publish([Message(f"{self._own}/heartbeat", json_line(status))])
 
     def _tell_assistant(self) -> None:
-        wanted = self._assistant.retained(self._status.get("sensor")) if self._assistant else {}
+        wanted = self._assistant.retained() if self._assistant else {}
         news = (one for one in wanted.items() if one not in self._retained.items())
         self._publish([Message(*one, retain=True) for one in news])
         self._retained = wanted

@@ -7,9 +7,12 @@ import shutil
 import signal
 import subprocess
 
+from dronewatch.core.parallel import cause_of_exit
+from dronewatch.core.records import Json
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.base import Output
 from dronewatch.outputs.mqtt import PASSWORD_VARIABLE
+from dronewatch.outputs.text import json_line
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +23,8 @@ SHELL_WORDS = {"|", "||", "&&", ";", "<", ">", ">>"}
 
 class Program(Output):
     """One at a time and in order, with the event's JSON on its standard input."""
+
+    patience = TIMEOUT + 1
 
     def __init__(self, command: str) -> None:
         try:
@@ -36,12 +41,29 @@ class Program(Output):
             log.warning("No shell is used, so %s gets %s as an argument.", self.name, word)
         self._environment = {k: v for k, v in os.environ.items() if k != PASSWORD_VARIABLE}
 
-    def send(self, batch: list[str]) -> None:
+    def encode(self, message: Json) -> Json:
+        return message
+
+    def send(self, batch: list[Json]) -> None:
         while batch:
-            self._run(batch[0])
+            event, *later = batch
+            # Or a slow program would fall ever further behind, and a new alarm wait for hours.
+            if event["event"] != "updated" or all(one["id"] != event["id"] for one in later):
+                self._run(event)
             del batch[0]
 
-    def _run(self, line: str) -> None:
+    def _run(self, event: Json) -> None:
+        try:
+            code = self._exit_code(f"{json_line(event)}\n".encode())
+        except subprocess.TimeoutExpired:
+            log.warning("%s took over %g s for an event, and was killed.", self.name, TIMEOUT)
+        except OSError as error:
+            log.warning("Cannot run %s: %s. A script must start with #!", self.name, error.strerror)
+        else:
+            if code:
+                log.warning("%s failed for an event: %s", self.name, cause_of_exit(code))
+
+    def _exit_code(self, line: bytes) -> int:
         # Its output is not data. In a session of its own, Ctrl-C does not cut it short.
         with subprocess.Popen(
             self._words,
@@ -51,9 +73,8 @@ class Program(Output):
             start_new_session=True,
         ) as process:
             try:
-                process.communicate(f"{line}\n".encode(), TIMEOUT)
+                process.communicate(line, TIMEOUT)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
-                log.warning("%s took over %g s for an event, and was killed.", self.name, TIMEOUT)
-        if process.returncode > 0:
-            log.warning("%s ended with exit code %d for an event.", self.name, process.returncode)
+                raise
+        return process.returncode

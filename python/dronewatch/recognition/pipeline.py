@@ -87,6 +87,7 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
                 nearest=None if link.kind == "ambient" else link.label,
                 ambience=round(ambiences[index], 1),
                 friendly=score < 1 and link.kind == "friendly",
+                class_ids=[*link.keys] if score < 1 else [],
             )
     found = list(detections.values())
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())

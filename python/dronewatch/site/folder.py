@@ -22,7 +22,7 @@ from pydantic import Field, InstanceOf
 
 from dronewatch.core.arrays import sample_list
 from dronewatch.core.names import plain
-from dronewatch.core.paths import SITE_DATABASE
+from dronewatch.core.paths import SITE_DATABASE, SITE_HISTORY
 from dronewatch.core.records import Json
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError, converting_os_errors
@@ -64,6 +64,7 @@ class Site:
             )
         self._db = Database(self.folder / SITE_DATABASE)
         self.pool, self.discoveries = Pool(self._db), Discoveries(self._db)
+        self._locks = {name: FileLock(self.folder / name) for name in (LOCK, TUNING_LOCK)}
         self._version = 0
         self._loaded: tuple[int, Model] | None = None
         self._classes: tuple[int, list[LinkClass]] = 0, []
@@ -144,8 +145,8 @@ class Site:
 
     @contextmanager
     def locked(self, name: str = LOCK) -> Iterator[None]:
-        """Held from reading the current model to publishing the next."""
-        lock = FileLock(self.folder / name)
+        """Held from reading the current model to publishing the next. A thread may nest it."""
+        lock = self._locks[name]
         try:
             held = lock.acquire(timeout=1)
         except Timeout:
@@ -344,7 +345,7 @@ def _origin(model: ModelSource) -> bytes:
 def _start(folder: Path, model: Model, origin: bytes) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     first, draft = folder / VERSIONS / "1", folder / f"{SITE_DATABASE}.unfinished"
-    ours = (LOCK, TUNING_LOCK, VERSIONS, ORIGIN, SITE_DATABASE, "lost+found", ".")
+    ours = (LOCK, TUNING_LOCK, VERSIONS, ORIGIN, SITE_DATABASE, SITE_HISTORY, "lost+found", ".")
     if strangers := [path.name for path in folder.iterdir() if not path.name.startswith(ours)]:
         raise DronewatchError(
             f"{folder} is not a site, and already holds {min(strangers)}. Name a new or empty"

@@ -15,7 +15,7 @@ from dronewatch.outputs.standing import Standing, is_status
 from dronewatch.outputs.tak import open_tak
 
 # Seconds for the last messages. A command that is interrupted waits one second for its blocks.
-FLUSH_AT_END, FLUSH_AT_STOP = 3.0, 0.5
+FLUSH_AT_STOP = 0.5
 
 
 class OutboxSink(MessageBlock):
@@ -45,7 +45,7 @@ class OutboxSink(MessageBlock):
         self.outbox.open()
 
     def finish(self) -> None:
-        self._close(FLUSH_AT_END, patient=True)
+        self._close(self._output.patience, patient=True)
 
     def on_stop(self) -> None:
         self.drain()

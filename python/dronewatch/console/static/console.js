@@ -90,6 +90,7 @@ function offerUndo() {
   if (!sessionStorage.changed) return;
   const { version, change } = JSON.parse(sessionStorage.changed);
   delete sessionStorage.changed;
+  if (!version) return;
   notice.querySelector("bdi").textContent = change;
   notice.elements.version.value = version - 1;
   notice.elements.current.value = version;
