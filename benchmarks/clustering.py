@@ -1,7 +1,6 @@
 """Discovery, for the real and the simulated benchmarks."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from dronewatch.discovery.clustering import linkage
 from dronewatch.discovery.clustering.paper import algorithm_1
+from dronewatch.experiments.clusters import purity
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import analyse
@@ -47,10 +47,9 @@ def clustering_figures(frames: Labelled, model: Model, min_size: int) -> np.ndar
         numbers = -1 - np.arange(len(frames))
         for number, cluster in reversed(list(enumerate(found.clusters))):
             numbers[pool.frames[cluster.members]] = number
-        tallies = [Counter(truth[numbers == one]) for one in set(numbers[numbers >= 0])]
-        purity = sum(max(one.values()) for one in tallies) / max(np.sum(numbers >= 0), 1)
+        pure = purity(truth[numbers >= 0], numbers[numbers >= 0])
         rows.append(
-            [purity, adjusted_rand_score(truth[is_new], numbers[is_new]), len(found.clusters)]
+            [pure, adjusted_rand_score(truth[is_new], numbers[is_new]), len(found.clusters)]
         )
     return np.array(rows)
 

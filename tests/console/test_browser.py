@@ -123,6 +123,8 @@ def test_an_operator_follows_a_running_sensor_and_teaches_it(page, start, learne
     expect(page.locator("#health")).to_have_text("roof: stopped")
 
     page.get_by_role("link", name="Classes").click()
+    page.locator("summary").first.click()
+    assert fits(page)
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#notice")).to_contain_text("Went back to version 3")
     assert fits(page) and not any(one.friendly for one in History(learned).events())

@@ -15,7 +15,7 @@ from dronewatch.reports.html import embedded
 
 LEAST_RANGE_DB, NOISE_DB = 25, 2
 # They stand out from the spectrogram's own.
-COLOURS = "#4fd8ff", "#5df58b", "#b9c3ff", "#f3ff5c", "#00e0c0", "#ff9de2"
+COLOURS = "#4fd8ff", "#5df58b", "#b9c3ff", "#f3ff5c", "#00e0c0", "#7aa7ff"
 UNKNOWN_COLOUR = "#ffffff"
 MOST_BOXES = 200
 TREND_SECONDS, TREND_DB = 10, 3

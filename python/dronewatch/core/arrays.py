@@ -38,10 +38,10 @@ def nearest_squares(some: Embeddings, others: Embeddings) -> tuple[Numbers, np.n
     return nearest, np.square(some - others[nearest]).sum(axis=1)
 
 
-def pack(arrays: dict[str, np.ndarray]) -> bytes:
+def pack(arrays: dict[str, np.ndarray], compress: bool = True) -> bytes:
     """As the bytes of an .npz file."""
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
+    buffer, save = io.BytesIO(), np.savez_compressed if compress else np.savez
+    save(buffer, **arrays)  # type: ignore[arg-type,unused-ignore]
     return buffer.getvalue()
 
 

@@ -25,7 +25,7 @@ FAULTS = {
     STUCK: "The samples repeat, or I or Q never changes. Restart the radio.",
     CLIPPING: "Over a tenth of the samples are clipped. Lower the gain.",
     JAMMED: "The noise floor has jumped, as under a jammer. If you raised the gain, restart.",
-    MASKED: "One transmitter fills the view, as a drone's video can. A higher rate may show it.",
+    MASKED: "One transmitter has raised the whole floor, as a drone's video can. Raise the rate.",
     FALLING_BEHIND: "Fewer samples arrive than the sample rate says. Check the rate, or lower it.",
     TOO_FAST: "More samples arrive than the sample rate says. Check the rate and the sample type.",
     OVERLOADED: "Most frames are dropped. Lower the sample rate, or free the computer.",

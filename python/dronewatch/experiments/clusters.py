@@ -73,18 +73,24 @@ def mapped(rejected: Rejected, model: Model) -> list[Point]:
     ]
 
 
+def purity(truth: np.ndarray, numbers: Numbers) -> float:
+    """The share of these members that are of their cluster's commonest class."""
+    commonest = (max(Counter(truth[numbers == one]).values()) for one in np.unique(numbers))
+    return sum(commonest) / max(len(numbers), 1)
+
+
 def _figures(
     method: str, points: np.ndarray, numbers: Numbers, truth: np.ndarray
 ) -> ClusterFigures:
     """A stray counts only in the adjusted Rand index, as a cluster of its own."""
     inside = numbers != STRAY
-    tallies = [Counter(truth[numbers == one]) for one in np.unique(numbers[inside])]
+    count = len(np.unique(numbers[inside]))
     indices = Indices.of(points[inside], numbers[inside])
     apart = np.where(inside, numbers, STRAY - np.arange(len(numbers)))
     return ClusterFigures(
         method=method,
-        clusters=len(tallies),
-        purity=sum(max(one.values()) for one in tallies) / inside.sum() if tallies else None,
-        ari=adjusted_rand_score(truth, apart) if tallies else None,
+        clusters=count,
+        purity=purity(truth[inside], numbers[inside]) if count else None,
+        ari=adjusted_rand_score(truth, apart) if count else None,
         **({**indices._asdict(), "composite": indices.composite} if indices else {}),
     )

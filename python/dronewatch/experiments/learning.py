@@ -33,9 +33,10 @@ class Taught(NamedTuple):
 def taught(before: Taught, rejected: Rejected, unknown: Collection[str]) -> Taught:
     """With a class for each cluster that is mostly of one unknown class: Algorithm 1's filter."""
     model, meanings = before.model, dict(before.meanings)
+    embeddings = rejected.embeddings
     for members, _, joins in rejected.clusters:
         ((label, count),) = Counter(rejected.truth[members]).most_common(1)
-        examples = rejected.embeddings[members], [rejected.unknowns[one].stored for one in members]
+        examples = embeddings[members], [rejected.unknowns[one].stored for one in members]
         if joins is not None:
             model = editing.extended(model, joins, *examples)
         elif label in unknown and count > MIN_PURITY * len(members):

@@ -78,7 +78,8 @@ def _plan(name: str, seed: int, split: Split, job: Job) -> Plan:
         raise DronewatchError("An experiment needs two known classes. Make fewer unknown.")
     # A class that only the test holds is divided here.
     for label in (one for one in unknown if one not in _links(split.withheld, job)):
-        its = [item for item in split.test if label in names(item.labels) and item not in discover]
+        used = {item.path for item in discover}
+        its = [one for one in split.test if label in names(one.labels) and one.path not in used]
         discover += its[: len(its) - round(TEST_SHARE * len(its))]
     used = {item.path for item in discover}
     retest = [item for item in split.test if item.path not in used]

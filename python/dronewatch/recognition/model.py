@@ -170,9 +170,9 @@ class Model:
     @public
     def save(self, folder: Path | str, replace: bool = False) -> None:
         """Into a new or empty folder, whole or not at all. `replace` overwrites a model."""
-        networks = self.networks
+        networks = self.networks.exported()
         parts = networks.detector, networks.grouper, networks.encoder, networks.weights
-        arrays = pack(self.gate.arrays()), _pack_memory(self.memory)
+        arrays = self.gate.packed, _pack_memory(self.memory)
         files = dict(zip(storage.FILES, parts + arrays, strict=True))
         manifest = Manifest(
             format_version=storage.FORMAT_VERSION,
@@ -196,7 +196,8 @@ def _pack_memory(memory: Memory) -> bytes:
             "views": np.frombuffer(b"".join(views), np.uint8),
             "sizes": np.array(list(map(len, views)), np.int64),
             "counts": np.array(list(map(len, memory)), np.int64),
-        }
+        },
+        compress=False,  # the views are deflated already
     )
 
 

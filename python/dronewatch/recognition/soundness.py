@@ -34,4 +34,6 @@ def sound_gate(kind: type[Gate], packed: bytes) -> Gate:
     starts = dimensions - len(blocks) - np.cumsum(blocks[::-1])
     if (starts < 0).any() or (starts % TOGETHER).any():
         raise ValueError("`blocks` does not fit the examples")
-    return kind(**arrays)
+    gate = kind(**arrays)
+    vars(gate)["packed"] = packed
+    return gate

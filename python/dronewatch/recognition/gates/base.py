@@ -1,5 +1,6 @@
 """What every gate is."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -8,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dronewatch.core.arrays import Embeddings, Numbers
+from dronewatch.core.arrays import Embeddings, Numbers, pack
 from dronewatch.core.defaults import ACCEPT
 from dronewatch.core.validation import Share, public
 from dronewatch.errors import DronewatchError
@@ -154,6 +155,11 @@ class Gate(ABC):
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {one.name: getattr(self, one.name) for one in fields(self) if one.name != "labels"}
+
+    @functools.cached_property
+    def packed(self) -> bytes:
+        """Kept, because compressing it again would be most of the time of naming a class."""
+        return pack(self.arrays())
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(

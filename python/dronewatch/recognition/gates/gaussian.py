@@ -14,7 +14,7 @@ import numpy as np
 
 from dronewatch.core.arrays import Embeddings, Numbers
 from dronewatch.recognition.gates.base import Floats, Gate, Prediction
-from dronewatch.recognition.gates.calibration import FOLDS
+from dronewatch.recognition.gates.calibration import folds_of
 
 SPHERICAL = 0.5  # the share of the classes' common covariance that is the same in all directions
 COMMON_FRAMES = 3  # what the threshold of all classes counts as, in that of each
@@ -104,7 +104,8 @@ def _whitening(embeddings: Embeddings, common: np.ndarray) -> np.ndarray:
 
 def _cross_validated(embeddings: Embeddings, common: np.ndarray) -> np.ndarray:
     """Each one's distance from the Gaussian of the other folds."""
-    folds, distances = np.arange(len(embeddings)) * FOLDS // len(embeddings), [np.empty(0)]
+    places = np.arange(len(embeddings))
+    folds, distances = folds_of(places, np.zeros_like(places)), [np.empty(0)]
     for fold in np.unique(folds) if len(embeddings) > 1 else ():
         rest = embeddings[folds != fold]
         residuals = embeddings[folds == fold] - rest.mean(axis=0)
