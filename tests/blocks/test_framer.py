@@ -123,6 +123,17 @@ def test_tags_are_corrected_for_the_blocks_that_they_came_through(graph, small, 
     assert statuses[-1]["overflows"] == 0
 
 
+@pytest.mark.parametrize("joiner", [lambda: blocks.selector(8, 1, 0), blocks.add_cc])
+def test_tags_are_corrected_on_any_input_of_a_block(small, joiner):
+    source = blocks.vector_source_c(noise(20_000), tags=tags(0, rate=4e6))
+    top, joined, monitor = gr.top_block(), joiner(), dronewatch.monitor(1e6, 9e8, small)
+    top.connect(blocks.null_source(8), blocks.multiply_const_cc(1), joined, monitor)
+    top.connect(source, Halving(), (joined, 1))
+    top.msg_connect(monitor, "detections", heard := blocks.message_debug(), "store")
+    top.run()
+    assert pmt.to_python(heard.get_message(0))["rate_hz"] == 2e6
+
+
 class Scripted(Block):
     """Plays what a generator yields: samples, or None while it waits."""
 

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dronewatch import Detection, DronewatchError, Event, FrameRecord
+from dronewatch.core.records import Origin
+from dronewatch.recordings import Annotation
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 BOXES = st.lists(st.lists(st.integers(0, 4096), min_size=4, max_size=4), min_size=1)
@@ -40,3 +42,9 @@ def test_the_fields_are_the_keys_of_the_published_schemas():
 def test_a_dictionary_that_is_no_record_is_refused_by_its_key():
     with pytest.raises(DronewatchError, match="no FrameRecord: rows Field required"):
         FrameRecord.from_dict({"source": None})
+
+
+def test_an_annotations_edges_may_be_offsets_from_the_centre():
+    origin = Origin(None, 512, 256, 0, 2**20, 0, 20e6, 2.44e9)
+    on_air, offsets = (Annotation(0, 9, "a", centre - 5e6, centre) for centre in (2.44e9, 0))
+    assert origin.pixels(on_air)[1] == origin.pixels(offsets)[1] == slice(63, 130)

@@ -26,6 +26,7 @@ def link(label, ids=0, kind="unreviewed", former=()):
         ([link("N", 1), link("a", 0, "drone")], "ax:aN ax:aN a:a", "N=x a=a"),
         ([link("N", 1), link("a", 0, "drone")], "a:N a:a", "N=a a=a"),
         ([link("N", 0, "drone", ["a", "b"])], "a: b:N", "N=ab"),
+        ([link("N", 0, "drone")], "n:N", "N=n"),
         # None of these is what the class means.
         ([link("N", 0, "drone")], "x:N x:N", "N=N"),
         ([link("N", 1)], "x:N x: x: x: x:", "N=N"),

@@ -40,10 +40,13 @@ def frame(samples, freq=2.44e9, source="air"):
     return made
 
 
-def faults(frames):
+def faults(frames, gap=1):
+    """With a gap between them, because these tests play one frame again and again."""
     condition = Condition()
     placed = (
-        one._replace(origin=replace(one.origin, sample_start=number * one.origin.sample_count))
+        one._replace(
+            origin=replace(one.origin, sample_start=number * (one.origin.sample_count + gap))
+        )
         for number, one in enumerate(frames)
     )
     return [condition.mark(one).origin.fault for one in placed]
@@ -81,6 +84,21 @@ def clipped(samples, rail):
 )
 def test_a_frames_own_samples_show_these(fault, samples):
     assert faults([frame(samples)]) == [fault]
+
+
+def test_a_buffer_that_is_longer_than_a_frame_is_stuck_too():
+    fresh = np.concatenate([noise(seed) for seed in range(32)])
+    for samples, fault in (fresh, None), (np.resize(fresh[:200_000], len(fresh)), "stuck"):
+        assert set(faults(map(frame, samples.reshape(-1, SIZE)), gap=0)[16:]) == {fault}
+
+
+def test_a_radio_with_little_gain_is_healthy_and_one_that_sends_mostly_zeros_is_not():
+    def live(samples):
+        made = frame(samples)
+        return made._replace(origin=replace(made.origin, live=True))
+
+    assert set(faults(live((0.3 * noise(seed)).round()) for seed in range(30))) == {None}
+    assert faults([live(AIR * (ROWS % 8 == 0))]) == ["no_signal"]
 
 
 def test_power_vectors_of_zeros_are_no_signal():

@@ -1,5 +1,6 @@
 """Files with other headers are read or refused, and never taken for bare samples."""
 
+import base64
 import bz2
 import gzip
 import lzma
@@ -20,6 +21,11 @@ WRITERS = {
     "xz": lambda file, samples: file.write(lzma.compress(samples, preset=0)),
     "bzip2": lambda file, samples: file.write(bz2.compress(samples)),
     "MATLAB": lambda file, samples: scipy.io.savemat(file, {"iq": samples}),
+    "a MATLAB": lambda file, samples: scipy.io.savemat(file, {"iq": samples}, format="4"),
+    "zlib": lambda file, samples: file.write(zlib.compress(samples)),
+    "is text": lambda file, samples: file.write(base64.b64encode(samples)),
+    "is text,": lambda file, samples: file.write(samples.tobytes().hex().encode()),
+    "text": lambda file, samples: file.write(b"0,0\n" * 999),
     ".npz": np.savez,
     "pickle": lambda file, samples: pickle.dump(samples, file),
     "text,": np.savetxt,
@@ -34,6 +40,13 @@ def test_other_kinds_are_refused_under_any_name(tmp_path, signal, refusal, words
         WRITERS[words](file, signal)
     assert words in refusal(path)
     assert words in refusal(path, rate=1e6, format="cs16")
+
+
+def test_arrays_that_were_saved_in_turn_are_not_cut_to_the_first(tmp_path, signal, refusal):
+    with (path := tmp_path / "air.npy").open("wb") as file:
+        np.save(file, signal)
+        np.save(file, signal)
+    assert "several arrays" in refusal(path, rate=1e6)
 
 
 @pytest.mark.parametrize(("bits", "start"), [(16, 1704067210), (24, 1704067210_000)])

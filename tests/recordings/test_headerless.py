@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from dronewatch.errors import DronewatchError
+from dronewatch.frames.geometry import Geometry
+from dronewatch.frames.reading import open_checked
 from dronewatch.recordings import Capture, Hints, find_recordings, open_recording
 from dronewatch.recordings.facts import Facts
 from dronewatch.recordings.file_names import words_in_name
@@ -68,6 +70,7 @@ def test_names_that_say_everything(tmp_path, signal, encode, read, name, compone
     [
         ("drone_915MHz", None, None),
         ("take_2_5Msps", None, None),
+        ("take_2-5Msps", None, None),
         ("take_2,5Msps", None, None),
         ("20Msps_to_10Msps", None, None),
         ("20240102_20Msps_2437MHz", 20e6, 2437e6),
@@ -77,6 +80,29 @@ def test_names_that_say_everything(tmp_path, signal, encode, read, name, compone
 )
 def test_words_in_a_name_count_only_if_they_are_clear(name, rate, freq):
     assert words_in_name(f"{name}.iq") == Facts(rate, freq)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "mavic-20MHz-20Msps.cf32",
+        "mavic-2.4GHz-20Msps.cf32",
+        "gqrx_20240101_000010_0_20000000_fc.raw",
+        "gqrx_20240101_000010_2437000_20000000_fc.raw",
+    ],
+)
+def test_a_width_a_band_or_a_centre_that_is_no_tuning_yields_to_the_option(tmp_path, signal, name):
+    signal.tofile(tmp_path / name)
+    recording = open_recording(str(tmp_path / name), Hints(freq=2.437e9))
+    assert (recording.rate, recording.captures[0].freq) == (20e6, 2.437e9)
+
+
+def test_what_is_overruled_or_left_out_is_said(tmp_path, signal, caplog):
+    path = tmp_path / "gqrx_20240101_000010_433920000_1800000_fc.raw"
+    geometry = Geometry(fft=32, average=1, rows=32, rate=1.8e6)
+    np.resize(signal, 1500).tofile(path)
+    open_checked(str(path), geometry, Hints(freq=9e8))
+    assert "433.92 MHz, and that outranks --freq" in caplog.text and "32% of" in caplog.text
 
 
 def test_options_outrank_words_in_a_name(tmp_path, signal):

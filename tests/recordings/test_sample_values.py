@@ -81,6 +81,12 @@ def test_a_wrong_type_is_refused_with_the_right_one(tmp_path, refusal, true, sta
     assert refusal(path, format=stated, rate=1e6).endswith(f"Give --format {true}.")
 
 
+@pytest.mark.parametrize(("true", "stated"), [("cf64", "cf32"), ("cs32", "cs16")])
+def test_a_wider_type_that_holds_sixteen_bits_is_noticed(true, stated):
+    data = stored(received(level=0.1), FORMATS[true], bits=16)
+    assert likelier_type(data, FORMATS[stated]) == FORMATS[true]
+
+
 def test_overdriven_bursts_do_not_hide_a_wrong_sign():
     data = stored(received(level=3, kind="tone"), FORMATS["cs8"])
     assert likelier_type(data, FORMATS["cu8"]) == FORMATS["cs8"]

@@ -62,7 +62,7 @@ def test_captures_inherit_nothing(write_sigmf, signal, read):
         Capture(0, 100, 9e8, None),
         Capture(100, 300, 2.4e9, 1704067200.25),
         Capture(400, 500, 9e8, None),
-        Capture(900, 100, 0, 1704067207),
+        Capture(900, 100, 9e8, 1704067207),
     ]
     assert_array_equal(read(recording, recording.captures[2]), signal[400:900])
 

@@ -1,5 +1,6 @@
 """Data sets as people divide, name and copy them."""
 
+import re
 import shutil
 
 import numpy as np
@@ -36,10 +37,14 @@ def listed(items):
         ["1_train_data", "3_hold-out", "2_val"],
         ["trainset", "evalset"],
         ["rf_train2024", "rf_test2024"],
+        ["train_indoor", "test_outdoor"],
+        ["TrainIQ", "IQTest"],
+        ["train", "test_noisy"],
+        ["train_val", "tests"],
     ],
 )
 def test_a_part_is_never_a_class(tmp_path, layout, parts):
-    if layout.count("part") > 1 and parts[0].startswith("rf"):
+    if layout.count("part") > 1 and any(re.search("rf_|door|IQ|noisy", one) for one in parts):
         layout = "{part}/{label}"  # alone, such a name is a class's
     for number, part in enumerate(parts):
         make(tmp_path, *(f"{layout.format(part=part, label=one)}/{number}.npy" for one in "ab"))
@@ -53,6 +58,17 @@ def test_a_class_or_a_recording_may_have_such_a_word_in_its_name(tmp_path):
     assert find_held_out(tmp_path, Hints()) == []
 
 
+def test_known_and_unknown_may_group_a_tests_classes(tmp_path):
+    make(
+        tmp_path,
+        "train/a/0.npy",
+        "test/known/a/1.npy",
+        "test/unknown/b/2.npy",
+        "test/unknown/3.npy",
+    )
+    assert listed(find_held_out(tmp_path, Hints())) == ["a:1", "b:2", "unknown:3"]
+
+
 def test_without_a_part_for_testing_the_recordings_are_split(tmp_path):
     make(tmp_path, *(f"fold{n % 2}/{one}/{n}.npy" for one in "ab" for n in range(3)))
     split = split_dataset(tmp_path, Hints(), [], 0)
@@ -64,6 +80,7 @@ def test_without_a_part_for_testing_the_recordings_are_split(tmp_path):
     [
         (["a/0.npy", "test/a/0.npy"], "test is named like a part .*a like a class"),
         (["a_train/0.npy", "a_test/0.npy", "b_train/0.npy", "b_test/0.npy"], "like a part"),
+        (["2.4/train/a/0.npy", "2.4/test/a/1.npy", "5.8/train/a/2.npy"], r"may be a or 2\.4"),
         (["train/0.npy", "val/0.npy"], "has no label"),
         (["val/a/0.npy", "test/a/0.npy"], "none for training"),
         (["a/0.jpg", "b/0.PNG"], r"Pictures such as 0\."),

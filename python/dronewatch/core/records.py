@@ -107,8 +107,11 @@ class Origin(Record):
         rows = slice(max(first // per_row, 0), max((first + region.sample_count) // per_row + 1, 0))
         if region.freq_low_hz is None or region.freq_high_hz is None:
             return rows, slice(None)
+        # SigMF wants them on the air, but some tools write offsets from the centre.
+        is_offset = abs(region.freq_high_hz) < self.rate_hz < (self.freq_hz or 0) / 2
+        centre = 0 if is_offset else self.freq_hz or 0
         low, high = (
-            round((edge - (self.freq_hz or 0)) / self.rate_hz * self.columns) + self.columns // 2
+            round((edge - centre) / self.rate_hz * self.columns) + self.columns // 2
             for edge in (region.freq_low_hz, region.freq_high_hz)
         )
         return rows, slice(max(low - 1, 0), max(high + 2, 0))

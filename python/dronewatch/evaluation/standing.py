@@ -36,12 +36,14 @@ def standing_of(classes: Sequence[LinkClass], frames: Sequence[Pair]) -> Standin
 
 
 def _by_name(classes: Sequence[LinkClass], labels: set[str]) -> dict[str, list[str]]:
-    """A name that has passed to another class is that one's."""
-    free = labels - {link.label for link in classes}
-    return {
-        link.label: [*labels & {link.label}, *sorted(free & {*link.former, *link.ids})]
-        for link in classes
-    }
+    """A name that has passed to another class is that one's. Letter case matters only there."""
+    free = sorted(labels - {link.label for link in classes})
+
+    def once_or_alike(link: LinkClass) -> list[str]:
+        names = {one.casefold() for one in (link.label, *link.former, *link.ids)}
+        return [one for one in free if one.casefold() in names]
+
+    return {link.label: [*labels & {link.label}, *once_or_alike(link)] for link in classes}
 
 
 def _votes(name: str, frames: Sequence[Pair], by_name: Standing) -> Counter[str]:

@@ -23,6 +23,7 @@ from dronewatch.recordings.recording import errors_naming
 log = logging.getLogger(__name__)
 
 _TOO_SHORT = "a frame takes %d samples, and it has at most %d in a row."
+NOTABLE_REMAINDER = 0.1
 
 
 def is_spectrogram(source: str) -> bool:
@@ -74,7 +75,33 @@ def first_seconds(frames: Iterable[Frame], seconds: float | None) -> Iterator[Fr
 def open_checked(source: str, geometry: Geometry, hints: Hints) -> Recording:
     """A recording that gives a frame at least, unless it is an empty pipe."""
     recording = open_recording(source, hints)
-    return padded_if_short(recording, geometry.at(recording.rate, source))
+    geometry = geometry.at(recording.rate, source)
+    _warn_of_centre(recording, hints.freq)
+    _warn_of_remainders(recording, geometry)
+    return padded_if_short(recording, geometry)
+
+
+def _warn_of_centre(recording: Recording, given: float | None) -> None:
+    centres = [one.freq for one in recording.captures if one.freq]
+    if given and centres and not any(math.isclose(one, given, abs_tol=1e3) for one in centres):
+        reason = "and that outranks --freq"
+    elif centres and max(centres) < recording.rate / 2:
+        reason = "which may be meant in kHz. If so, give --freq"
+    else:
+        return
+    log.warning(
+        "%s says that its centre is %g MHz, %s.", recording.source, centres[0] / 1e6, reason
+    )
+
+
+def _warn_of_remainders(recording: Recording, geometry: Geometry) -> None:
+    counts = [one.sample_count or 0 for one in recording.captures]
+    left = sum(count % geometry.samples for count in counts)
+    if max(counts) >= geometry.samples and left > NOTABLE_REMAINDER * sum(counts):
+        log.warning(
+            "%.0f%% of %s is in no whole frame of %d samples, and is not looked at.",
+            *(100 * left / sum(counts), recording.source, geometry.samples),
+        )
 
 
 def padded_if_short(recording: Recording, geometry: Geometry) -> Recording:

@@ -25,7 +25,9 @@ _RECORDERS = [
         rf"baseband_{_FREQ}{_SDRPP}",
         rf"\d\d-[a-z]{{3}}-\d{{4}} \d{{6}}\.\d{{3}} {_FREQ}",  # SDR Console
         rf"-f(?P<freq>{_FLOAT})-s(?P<rate>{_FLOAT})-t",  # osmocom_fft
-        rf"-{_FREQ}-(?P<rate>{_NUMBER})Sps",  # URH
+        # URH, with its time or its bandwidth. The rest alone is as likely a person's.
+        rf"-{_STAMP}-{_FREQ}-(?P<rate>{_NUMBER})Sps",
+        rf"-{_FREQ}-(?P<rate>{_NUMBER})Sps-{_NUMBER}Hz",
         r"(?<![^_])g\d{3,}_(?P<freq>\d+(?:\.\d+)?M)_(?P<rate>\d+(?:\.\d+)?k)\.",  # rtl_433
         rf"(?<![^_-])(?P<rate>\d{{5,}})SPS_{_FREQ}",  # SatDump
         rf"(?<![^_-])(?P<freq>\d{{7,}})Hz_{_RATE}sps",  # gamutRF, RF Analyzer
@@ -34,7 +36,7 @@ _RECORDERS = [
 _AUDIO = re.compile(rf"Hz_AF\.wav$|gqrx_{_STAMP}_\d+\.wav$|audio_\d+Hz{_SDRPP}", _FLAGS)
 
 # Not the 5 of 2_5Msps, which may be a fraction, nor of run_2_5Msps, where it is none.
-_WORD = r"(?<![a-z\d.,])(?:(?<!\d_)\d+|(?<=\d{4}_)\d+|\d{5,}|\d+\.\d+)(?:e\d+)? ?"
+_WORD = r"(?<![a-z\d.,])(?:(?<!\d[_-])\d+|(?<=\d{4}[_-])\d+|\d{5,}|\d+\.\d+)(?:e\d+)? ?"
 _ANY_RATE = re.compile(rf"({_WORD}[km]?)sps(?![a-z])", _FLAGS)
 # A lower one may be a bandwidth, and 2.4GHz is the name of a band.
 _ANY_FREQ = re.compile(rf"(?!\d(?:\.\d)? ?g)({_WORD}[kmg]?)hz(?![a-z])", _FLAGS)

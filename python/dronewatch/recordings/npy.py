@@ -49,7 +49,11 @@ def read_array(path: Path) -> Array:
             read = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
             shape, is_fortran, dtype = read(file)
             sides = tuple(side for side in shape if side != 1)
-            return Array(dtype, sides[::-1] if is_fortran else sides, file.tell())
+            array = Array(dtype, sides[::-1] if is_fortran else sides, file.tell())
+            end = array.start + dtype.itemsize * math.prod(sides)
+            if 0 < end < path.stat().st_size and file.seek(end) and is_npy(file.read(8)):
+                raise DronewatchError("it holds several arrays. Join them, and save them as one.")
+            return array
     except _DAMAGE as error:
         raise DronewatchError(
             f"it is not a whole NumPy array ({error!s:.80}). Save it again with numpy.save."

@@ -24,6 +24,8 @@ def likelier_type(probe: bytes, stated: np.dtype) -> np.dtype | None:
     data = np.frombuffer(probe[: len(probe) // 16 * 16], np.uint8)
     if len(data) < 8 * FEWEST or stated.kind not in "fiu":
         return None
+    if wider := _with_empty_half(data, stated):
+        return wider
     if stated.kind == "f" and not _are_wild(data, stated):
         # Two float32 make a tame float64.
         halves = np.dtype(f"{stated.str[0]}f4")
@@ -50,6 +52,17 @@ def likelier_type(probe: bytes, stated: np.dtype) -> np.dtype | None:
     if stated == "<i2" and _direction(data[::2]).real < -0.3:  # the low bytes are at mid-scale too
         return np.dtype("u1")
     return np.dtype(stated.str.translate(str.maketrans("iu", "ui")))
+
+
+def _with_empty_half(data: Bytes, stated: np.dtype) -> np.dtype | None:
+    """A type of twice the width, whose values use only half of it."""
+    if stated == "<f4" and not data.view("<u4")[::2].any() and _are_floats(data, np.dtype("<f8")):
+        return np.dtype("<f8")
+    if stated == "<i2":
+        low, high = data.view(stated).reshape(-1, 2).T
+        if (high == low >> 15).all() and len(np.unique(low)) > 8 and 0.1 < np.mean(high < 0) < 0.9:
+            return np.dtype("<i4")
+    return None
 
 
 def _are_floats(data: Bytes, kind: np.dtype) -> bool:

@@ -5,6 +5,8 @@ General tables of signatures hold some of two bytes, which samples match by chan
 
 import json
 import re
+import zlib
+from contextlib import suppress
 
 from dronewatch.errors import DronewatchError
 
@@ -22,13 +24,14 @@ _KINDS = [
         (rb"\xfd7zXZ\0|\x5d\0\0.\0\xff{8}", "compressed with xz", _UNPACK),
         (rb"BZh\d1AY&SY", "compressed with bzip2", _UNPACK),
         (rb"\x04\x22\x4d\x18", "compressed with lz4", _UNPACK),
+        (rb"LZIP\x01", "compressed with lzip", _UNPACK),
         (rb"ZIQ[_2]", "compressed by SatDump", "Convert it to cs16 there."),
         (rb"fLaC|OggS|ID3[\x02-\x04]\0", "compressed as audio", "If it is I/Q, convert it to WAV."),
         (rb"PK\x03\x04.{26}[^/]{1,99}?\.npy", "a NumPy .npz archive", _EXPORT),
         (rb"PK\x03\x04", "a zip archive", _UNPACK),
         (rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07", "a 7z or RAR archive", _UNPACK),
         (rb".{257}ustar", "a tar archive", _UNPACK),
-        (rb"MATLAB \d", "a MATLAB file", _EXPORT),
+        (rb"MATLAB \d|.\0{3}.{8}\x01\0{3}.\0{3}[A-Za-z]\w{0,62}\0", "a MATLAB file", _EXPORT),
         (rb"\x89HDF\r\n", "an HDF5 file", _EXPORT),
         (rb"\x80[\x04\x05]\x95.{4}\0{4}|\x80[\x02\x03](cnumpy|.q\0[(XU])", "a pickle", _EXPORT),
         (rb"PAR1\x15|ARROW1|SQLite format", "a table or a database", _EXPORT),
@@ -49,17 +52,31 @@ _KINDS = [
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 # Weak 8-bit samples on an offset are printable too, but they form no lines and no numbers.
 _WRITTEN = re.compile(r"""[\r\n]|^[-+\d.eij()\[\],;\s]+$|^\s*(\{\s*"|<\?xml)""", re.IGNORECASE)
+_ROWS = re.compile(rb"([-+.\de]+[,;\t ] ?[-+.\de]+\r?\n){8}")
+# Hexadecimal or base64. Noise would also have the characters between the digits and the letters.
+_ENCODED = re.compile(rb"(?=.{0,99}\d)(?=.{0,99}[A-Za-z])[A-Za-z\d+/]{1000}")
 
 
 def refuse_other_kinds(head: bytes) -> None:
     for signature, kind, remedy in _KINDS:
         if signature.match(head):
             raise DronewatchError(f"it is {kind}, not bare samples. {remedy}")
+    if _is_zlib(head[:HEAD_BYTES]):
+        raise DronewatchError(f"it is compressed with zlib, not bare samples. {_UNPACK}")
     if _is_text(head[:HEAD_BYTES]):
         raise DronewatchError(f"it is text, not bare samples. {_EXPORT}")
 
 
+def _is_zlib(head: bytes) -> bool:
+    """Its signature has two bytes, but samples do not go on unpacking."""
+    with suppress(zlib.error):
+        return len(set(head)) > 200 and bool(zlib.decompressobj().decompress(head, 1 << 20))
+    return False
+
+
 def _is_text(head: bytes) -> bool:
+    if (_ENCODED.match(head) and len(set(head)) >= 12) or _ROWS.match(head):
+        return True
     if head.startswith(3 * head[:16]):  # a stuck sample, whose bytes may be printable by chance
         return False
     text = head.decode(json.detect_encoding(head), errors="replace")

@@ -21,11 +21,13 @@ class Part(Enum):
 
     TRAIN = "train(?:ing)?(?:val)?|trn|fold|split"
     VALIDATION = "val(?:id(?:ate|ation|ating)?)?|dev(?:el(?:opment)?)?"
-    TEST = "test(?:ing)?|tst|eval(?:uation)?|holdout|heldout"
+    TEST = "test(?:ing|s)?|tst|eval(?:uation)?|holdout|heldout"
 
 
 # What may stand beside such a word, as in `Training Set` and `testdata`.
 FILLER = "(?:data|set|split|part|file|sample|recording)s?|dataset"
+# Folders of classes, in a data set for open-set recognition.
+GROUPS = "known", "unknown"
 
 
 class Place(NamedTuple):
@@ -45,12 +47,15 @@ def find_places(folder: Path, wanted: Part, own: Part = Part.TRAIN) -> list[Plac
         inner = {}  # a recording may well be called `test`
     elif len(folders) == 1 and all(map(_sub_folders, inner)):
         return find_places(folders[0], wanted, own)  # the folder that an archive unpacked to
+    _check_inner_parts(inner)
     if wanted not in (own, *inner.values()):
         return []
-    places = []
+    places, is_grouped = [], any(one.name.casefold() == GROUPS[0] for one in folders)
     for path in _find_files(folder):
         names = path.relative_to(folder).parts
         part = inner.get(folder.joinpath(*names[:2]))
+        if is_grouped and not part and names[0].casefold() in GROUPS and len(names) > 2:
+            names = names[1:]
         if (part or own) is wanted:
             places.append(Place(path, (names[0], *names[2:]) if part else names))
     return places
@@ -71,18 +76,25 @@ def _is_ours(folder: Path) -> bool:
 
 
 def _parts_among(folders: list[Path]) -> dict[Path, Part]:
-    """`dev_board` is a class, but `rf_train` is a part if there is an `rf_test`."""
+    """`test_rig` is a class, unless it lies beside `rig_train`, `train`, or nothing but parts."""
     named = {one: found for one in folders if (found := _part_named(one.name))}
+
+    def matches(part: Part, rest: list[str], other: Part, its: list[str]) -> bool:
+        is_opposite = {part, other} == {Part.TRAIN, Part.TEST}
+        is_among_parts = not its or len(named) == len(folders)
+        return (other is not part and its == rest) or (is_opposite and is_among_parts)
+
     return {
         one: part
         for one, (part, rest) in named.items()
-        if not rest or any(its == rest and other is not part for other, its in named.values())
+        if not rest or any(matches(part, rest, *other) for other in named.values())
     }
 
 
 def _part_named(name: str) -> tuple[Part, list[str]] | None:
     """And the name's other words."""
-    joined = re.sub(r"(?<=hold|held)[\W_]out", "out", name.casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name).casefold()
+    joined = re.sub(r"(?<=hold|held)[\W_](?=out)|(?<=train)[\W_](?=val)", "", spaced)
     words = re.findall(r"[^\W\d_]+", joined)
     for part in reversed(Part):
         pattern = f"(?:{FILLER})?(?:{part.value})(?:{FILLER})?"
@@ -95,7 +107,8 @@ def _part_named(name: str) -> tuple[Part, list[str]] | None:
 def _check_division(folder: Path, parts: dict[Path, Part], wanted: Part) -> None:
     others = [one for one in _sub_folders(folder) if one not in parts]
     is_whole = Part.TRAIN in parts.values() and len({*parts.values()}) > 1
-    stems = {tuple(found[1]) for one in parts if (found := _part_named(one.name))}
+    trained = (one for one in parts if parts[one] is Part.TRAIN)
+    stems = {tuple(found[1]) for one in trained if (found := _part_named(one.name))}
     if len(stems) > 1 or (others and not is_whole):
         beside = (others or [*parts])[-1]
         raise DronewatchError(
@@ -103,7 +116,19 @@ def _check_division(folder: Path, parts: dict[Path, Part], wanted: Part) -> None
             " Put the classes' folders inside `train` and `test`, or rename that class."
         )
     if others and wanted is Part.TRAIN:
-        log.warning("Passing over %s, which is in no part of the data set.", others[0])
+        log.warning("Passing over %s, in no part of the data set.", ", ".join(map(str, others)))
+
+
+def _check_inner_parts(parts: dict[Path, Part]) -> None:
+    """No recording is in two parts. So a name that is may be a class's, and the outer one none."""
+    seen: dict[tuple[Path, str], Part] = {}
+    for part, kind in parts.items():
+        for sub in _sub_folders(part):
+            if seen.setdefault((part.parent, sub.name), kind) is not kind:
+                raise DronewatchError(
+                    f"The class of {sub} may be {sub.name} or {part.parent.name}. Put the parts at"
+                    " the top and the classes inside them, as in train/CLASS."
+                )
 
 
 def _find_files(folder: Path) -> list[Path]:

@@ -16,6 +16,7 @@ from gnuradio.gr.gateway import gateway_block
 
 # Blocks that can move the centre or change the rate, and do not say how far.
 MIXERS = re.compile(r"rotator|multiply_v?cc|pfb_decimator|pfb_channelizer")
+GENERATORS = re.compile(r"(sig|noise|null)_source")
 DECIMATOR = "keep_one_in_n"
 
 
@@ -63,7 +64,20 @@ def _chain(block: Any) -> Iterator[Any]:
         yield block
         if not _passes_tags(block):
             return
-        key = 0, False
+        key = _tagged_input(block), False
+
+
+def _tagged_input(block: Any) -> int:
+    """Of several, the one that a Selector passes on, or the first that comes from no generator."""
+    if hasattr(block, "input_index"):
+        return block.input_index()
+    feeders = {port: one.block() for (port, _), one in _feeders.get(block, {}).items()}
+    radios = (
+        port
+        for port, feeder in sorted(feeders.items())
+        if len(feeders) == 1 or not GENERATORS.search([feeder, *_chain(feeder)][-1].name())
+    )
+    return next(radios, 0)
 
 
 def _passes_tags(block: Any) -> bool:
