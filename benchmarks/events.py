@@ -1,6 +1,7 @@
 """Events from the starter model on simulated busy air: python benchmarks/events.py [PART...]
 
-The parts are `drones`, `faint`, `unknown`, `quiet`, `background`, `rates`, `narrow` and `scan`.
+The parts are `drones`, `faint`, `unknown`, `quiet`, `background`, `rates`, `narrow`, `wider`
+and `scan`.
 """
 
 import sys
@@ -133,6 +134,22 @@ def narrow() -> None:
         print(f"{rate / 1e6:g} MS/s: named within 2 s {share(right)}; wrongly {wrong}")
 
 
+def wider() -> None:
+    """Links that are wider than the view, which may be unknown but must take no wrong name."""
+    runs, wrong = 0, []
+    for rate in (2e6, 2.4e6, 5e6) * 8:
+        for link in (one for one in KNOWN if LINKS[one].bandwidth_hz > rate):
+            tunings = (
+                one for one in rng.uniform(2.402e9, 2.48e9, 2000) if LINKS[link].fits(one, rate)
+            )
+            if freq := next(tunings, None):
+                heard = [Transmitter(link, rng.uniform(*SNR_DB)), *clutter(rng, freq, rate)]
+                events = appearances(receive(heard, freq, rng.integers(1 << 32), rate), 2)
+                names = {one.label for one in events} - {None, LINKS[link].family}
+                runs, wrong = runs + 1, wrong + [f"{link} as {one}" for one in names]
+    print(f"{runs} runs of links that are wider than the view; wrongly {wrong}")
+
+
 def scan() -> None:
     """The whole band is simulated, and each step is cut out of it."""
     wide, centre, delays = 5 * RATE, 2441.75e6, []
@@ -166,6 +183,7 @@ if __name__ == "__main__":
         "background",
         "rates",
         "narrow",
+        "wider",
         "scan",
     ]:
         globals()[part]()

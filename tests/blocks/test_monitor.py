@@ -10,7 +10,7 @@ import pytest
 from gnuradio import blocks, dronewatch
 from gnuradio.dronewatch._messages import unknown_from_pdu, unknown_to_pdu
 
-from dronewatch import Detector
+from dronewatch import Detector, History
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.frames.reading import read_frames
@@ -66,6 +66,22 @@ def test_the_parts_give_what_the_monitor_gives(graph, short, expected):
     records = running.collect(parts[-1], "detections")
     running.run(4099)
     assert records == expected
+
+
+def test_the_parts_keep_a_history_without_pictures(graph, short, tmp_path):
+    framer, gate = dronewatch.framer(name="roof"), dronewatch.gate()
+    tracker = dronewatch.tracker(name="roof", site=str(tmp_path))
+    source = dronewatch.recording_source(short, 20e6)
+    running = graph(source, framer, dronewatch.separator(), dronewatch.encoder(), gate)
+    running.top.msg_connect(gate, "detections", tracker, "detections")
+    running.top.msg_connect(framer, "status", tracker, "status")
+    sent = running.collect(tracker, "events")
+    running.run()
+    kept, (sensor,) = list(History(tmp_path).events()), History(tmp_path).sensors()
+    assert (
+        {(one.id, one.has_picture) for one in kept} == {(one["id"], False) for one in sent} != set()
+    )
+    assert (sensor.sensor, sensor.state, sensor.status["frames"]) == ("roof", "stopped", 2)
 
 
 def test_the_samples_reach_the_separator_however_late_it_is(graph, recording, reader, tmp_path):

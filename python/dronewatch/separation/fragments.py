@@ -10,6 +10,7 @@ from dronewatch.separation.base import Emitters
 SLACK, NEARBY = 2, 8
 # A view of under this share of the model's is narrow. Its filter can hide this much of a burst.
 NARROW, ROLL_OFF = 0.8, 0.125
+LEAST_WHOLE = 0.05  # of an emitter's area. Less is a stray hop that was grouped with it.
 
 
 def clings(boxes: NDArray[np.int32], others: NDArray[np.int32]) -> bool:
@@ -25,12 +26,13 @@ def is_sliver(boxes: Boxes, columns: int, span: int) -> bool:
 
 
 def may_be_wider(emitters: Emitters, columns: int, span: int) -> NDArray[np.bool_]:
-    """Which have no whole burst in a narrow view, and so could be a part of anything."""
+    """Which have next to no whole burst in a narrow view, and so could be a part of anything."""
     if columns >= NARROW * span:
         return np.zeros(len(emitters.views), bool)
-    lows, highs = emitters.boxes[:, 2:].T
+    starts, stops, lows, highs = emitters.boxes.T
     is_whole = np.minimum(lows, columns - highs) > EDGE_COLUMNS + ROLL_OFF * (highs - lows)
-    return np.bincount(emitters.owners[is_whole], minlength=len(emitters.views)) == 0
+    surplus = (is_whole - LEAST_WHOLE) * (stops - starts) * (highs - lows)
+    return np.bincount(emitters.owners, surplus, len(emitters.views)) <= 0
 
 
 def is_on_only_with(boxes: Boxes, others: Boxes, rows: int) -> bool:
