@@ -72,12 +72,10 @@ def _tagged_input(block: Any) -> int:
     if hasattr(block, "input_index"):
         return block.input_index()
     feeders = {port: one.block() for (port, _), one in _feeders.get(block, {}).items()}
-    radios = (
-        port
-        for port, feeder in sorted(feeders.items())
-        if len(feeders) == 1 or not GENERATORS.search([feeder, *_chain(feeder)][-1].name())
-    )
-    return next(radios, 0)
+    for port, feeder in sorted(feeders.items()) if len(feeders) > 1 else ():
+        if feeder is not None and not GENERATORS.search([feeder, *_chain(feeder)][-1].name()):
+            return port
+    return 0
 
 
 def _passes_tags(block: Any) -> bool:
