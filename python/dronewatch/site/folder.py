@@ -292,7 +292,8 @@ class Site:
     def _edit(self, name: str, edit: Callable[[Model, int], Model], change: str) -> None:
         with self.locked():
             model = self.model()
-            self.publish(edit(model, editing.find_class(model, name)), change)
+            self.publish(edited := edit(model, editing.find_class(model, name)), change)
+            self._loaded = self.version, edited
 
     def _prune(self) -> None:
         """Old versions go, and so does whatever a killed process left unpublished."""
