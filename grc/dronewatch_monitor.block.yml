@@ -76,13 +76,13 @@ parameters:
   category: Events
   hide: part
 - id: history_days
-  label: History (days)
+  label: History Days
   dtype: real
   default: 365
   category: Events
   hide: part
 - id: history_mb
-  label: History (MB)
+  label: History MB
   dtype: real
   default: 1000
   category: Events
@@ -168,7 +168,7 @@ documentation: |-
 
   Sensor Name: is in each event and status. Empty means the computer's name.
 
-  History (days), History (MB): older events leave the site's history, and over that size its oldest pictures and events do.
+  History Days, History MB: older events leave the site's history, and over that size its oldest pictures and events do.
 
   Live: choose Yes after a radio. Times are then UTC, and whole frames are dropped and counted while the chain is behind. With No, the source waits, as a file should.
 

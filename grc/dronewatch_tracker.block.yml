@@ -26,12 +26,12 @@ parameters:
   dtype: dir_select
   default: ''
 - id: history_days
-  label: History (days)
+  label: History Days
   dtype: real
   default: 365
   hide: ${ 'part' if site else 'all' }
 - id: history_mb
-  label: History (MB)
+  label: History MB
   dtype: real
   default: 1000
   hide: ${ 'part' if site else 'all' }
@@ -72,6 +72,6 @@ documentation: |-
 
   Sensor Name: is in each event. Empty means the computer's name.
 
-  Site, History (days), History (MB): each event is kept in this site's history, for so many days and within so many MB. Only the Drone Monitor keeps pictures too.
+  Site, History Days, History MB: each event is kept in this site's history, for so many days and within so many MB. Only the Drone Monitor keeps pictures too.
 
 file_format: 1

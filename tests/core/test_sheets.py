@@ -20,7 +20,7 @@ NOT_TEXT = (
     "May 2",
     "2027-01-31",
 )
-TEXT = "elrs_2g4", "new-1", "Mavic 3", "may", "e", "2027-01-31T22:00:00+00:00", "a=1", ""
+TEXT = "17", "elrs_2g4", "new-1", "Mavic 3", "may", "e", "2027-01-31T22:00:00+00:00", "a=1", ""
 
 
 @pytest.mark.parametrize("name", NOT_TEXT)

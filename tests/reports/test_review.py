@@ -23,7 +23,7 @@ from dronewatch.recognition.networks import Networks
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.recognition.recipes import PAPER
 from dronewatch.reports.html import write_page
-from dronewatch.reports.review import measures, page, tsne
+from dronewatch.reports.review import measures, overview, page, tsne
 from dronewatch.reports.review.cooccurrence import companions
 from dronewatch.reports.review.entries import Entry, nearest_known
 from dronewatch.reports.review.views import burst_sizes, unwarped
@@ -102,11 +102,11 @@ def test_a_browser_shows_each_link_while_a_learner_holds_the_site(taught, browse
 
 @pytest.mark.slow
 def test_every_command_on_the_page_works(site, monkeypatch):
-    monkeypatch.setattr(page, "PICTURED_CLASSES", 0)
+    monkeypatch.setattr(overview, "PICTURED_CLASSES", 0)
     document, version = page.page(site, 100), site.version
     assert "Only 0 of these 2 are drawn" in document
     lines = [html.unescape(one) for one in re.findall("<code>(.*?)</code>", document)]
-    assert len(lines) == 8
+    assert len(lines) == 10
     for line in lines:
         assert CliRunner().invoke(app, shlex.split(line)[1:]).exit_code == 0, line
         assert site.model().classes != Model.load(site.version_folder(version)).classes

@@ -9,9 +9,10 @@ from typing import Any
 # Without it, Excel takes a file for the system's old code page.
 BYTE_ORDER_MARK = "\ufeff"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_WHOLE = "(0|[1-9][0-9]{0,10})"  # which it shows as it was written
 # What a spreadsheet would run as a formula, or read as a truth value, a number or a date.
 _NOT_TEXT = re.compile(
-    rf"[=+\-@#\t\r]|(true|false)$|(?=.*\d)([\d\s.,:/%$€£()+\-e]|[ap]m|{_MONTH})+$",
+    rf"[=+\-@#\t\r]|(true|false)$|(?!{_WHOLE}$)(?=.*\d)([\d\s.,:/%$€£()+\-e]|[ap]m|{_MONTH})+$",
     re.IGNORECASE,
 )
 
