@@ -106,9 +106,11 @@ def test_every_command_on_the_page_works(site, monkeypatch):
     document, version = page.page(site, 100), site.version
     assert "Only 0 of these 2 are drawn" in document
     lines = [html.unescape(one) for one in re.findall("<code>(.*?)</code>", document)]
-    assert len(lines) == 10
+    assert len(lines) == 10 and "Often heard with" in document
+    assert [one.split()[-1] for one in lines if " merge " in one] == ["OTHER", "OTHER"]
     for line in lines:
-        assert CliRunner().invoke(app, shlex.split(line)[1:]).exit_code == 0, line
+        arguments = ["syma" if one == "OTHER" else one for one in shlex.split(line)[1:]]
+        assert CliRunner().invoke(app, arguments).exit_code == 0, line
         assert site.model().classes != Model.load(site.version_folder(version)).classes
         site.roll_back(version)
 
@@ -198,11 +200,7 @@ def test_links_are_together_by_a_shared_frame_a_shared_clock_or_a_name(starter):
         return Entry(label, "waiting", None, [Discovery(label, None, heard, [])], [], None)
 
     entries = [entry("a", 0), entry("b", 5), entry("c", 14, ["sik", "gone", "background"])]
-    assert companions(entries, starter) == [
-        [("b", False, 0.5)],
-        [("a", False, 0.5)],
-        [("sik", True, 1.0)],
-    ]
+    assert companions(entries, starter) == [[("b", 0.5)], [("a", 0.5)], [("sik", 1.0)]]
 
 
 def test_ready_spectrograms_are_measured_in_pixels(heard, tmp_path):

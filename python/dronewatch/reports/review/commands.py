@@ -6,12 +6,12 @@ from pathlib import Path
 
 from dronewatch.core.records import as_text
 from dronewatch.recognition.model import Model
-from dronewatch.reports.review.cards import Card
+from dronewatch.reports.review.entries import Entry
 
 
-def commands(site: Path, card: Card, model: Model) -> Iterator[tuple[str, str]]:
+def commands(site: Path, entry: Entry, model: Model) -> Iterator[tuple[str, str]]:
     """Each with its purpose."""
-    folder, entry = as_text(str(site)), card.entry
+    folder = as_text(str(site))
 
     def edit(verb: str, *others: str) -> str:
         names = [entry.label, *others]
@@ -24,8 +24,8 @@ def commands(site: Path, card: Card, model: Model) -> Iterator[tuple[str, str]]:
         return
     yield "Name it as a drone", edit("name", "NAME")
     if model.gate.keeps_examples:  # or no class can grow
-        for host in [one.label for one in card.companions if one.is_class] or ["OTHER"]:
-            yield "Merge it", edit("merge", host)
+        # None is suggested: being heard together does not make two links one aircraft.
+        yield "Merge it", edit("merge", "OTHER")
     if entry.kind != "friendly":
         yield "Mark it as friendly", edit("friendly")
     if entry.kind != "ambient":

@@ -1,4 +1,4 @@
-"""Links that are heard together, and so may be one aircraft."""
+"""Links that are heard together."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,6 @@ Who = int | str
 
 class Companion(NamedTuple):
     label: str
-    is_class: bool
     share: float  # of the sightings of one of the two, whichever is more often with the other
 
 
@@ -52,9 +51,7 @@ def companions(entries: Sequence[Entry], model: Model) -> list[list[Companion]]:
                 shares[who][other] = shares[other][who] = share
 
     def companion(who: Who, share: float) -> Companion:
-        if isinstance(who, str):
-            return Companion(who, False, share)
-        return Companion(model.classes[who].label, True, share)
+        return Companion(who if isinstance(who, str) else model.classes[who].label, share)
 
     return [
         [companion(*one) for one in Counter(shares[who]).most_common(MOST_COMPANIONS)]

@@ -34,7 +34,7 @@ def page(site: Site, min_size: int) -> str:
         overview=overview,
         cards=shown,
         figures=figures,
-        commands={one.entry: list(commands(site.folder, one, model)) for one in shown},
+        commands={one: list(commands(site.folder, one, model)) for one in everything},
         anchors={entry: f"link-{place}" for place, entry in enumerate(everything, 1)},
         charts=charts.result(),
         **CONSTANTS,
