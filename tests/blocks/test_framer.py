@@ -105,6 +105,7 @@ class Halving(gr.hier_block2):
         (lambda: [filter.rational_resampler_ccc(3, 4)], 3e6, 2.44e9),
         (lambda: [filter.pfb.arb_resampler_ccf(0.25)], 1e6, 2.44e9),
         (lambda: [filter.freq_xlating_fir_filter_ccf(4, [1.0], -1e6, 4e6)], 1e6, 2.439e9),
+        (lambda: [filter.freq_xlating_fft_filter_ccc(4, [1.0], -1e6, 4e6)], 1e6, 2.439e9),
         # Behind these, only the parameters can say.
         (lambda: [blocks.rotator_cc(1), blocks.keep_one_in_n(8, 4)], 1e6, 9e8),
     ],
@@ -121,6 +122,22 @@ def test_tags_are_corrected_for_the_blocks_that_they_came_through(graph, small, 
     assert {(one["rate_hz"], one["freq_hz"]) for one in records} == {(rate, freq)}
     assert records[1]["time"] == pytest.approx(NEW_YEAR + 1.024e-3, abs=1e-5)
     assert statuses[-1]["overflows"] == 0
+
+
+@pytest.mark.parametrize(
+    ("make", "freq"),
+    [
+        (lambda: filter.freq_xlating_fft_filter_ccc(1, [1.0], 2e5, 1e6), 2.4402e9),
+        (lambda: blocks.rotator_cc(1), None),
+    ],
+)
+def test_with_no_center_freq_a_stale_tag_is_never_the_centre(graph, small, caplog, make, freq):
+    source = blocks.vector_source_c(noise(5000), tags=tags(0, rate=1e6))
+    running = graph(source, make(), monitor := dronewatch.monitor(1e6, model=small))
+    records = running.collect(monitor, "detections")
+    running.run()
+    assert {one["freq_hz"] for one in records} == {freq}
+    assert caplog.text.count("Give it as center_freq") == (freq is None)
 
 
 @pytest.mark.parametrize("joiner", [lambda: blocks.selector(8, 1, 0), blocks.add_cc])

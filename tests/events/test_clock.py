@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from dronewatch.core.records import EARLIEST_UTC
 from dronewatch.events import clock
 from dronewatch.events.clock import Clock
 
@@ -106,3 +107,7 @@ def test_samples_that_are_lost_unannounced_do_not_leave_the_time_behind(radio):
     (one := radio()).play(1)
     one.passed += 7  # a stall
     assert one.play(1) < 1e-3
+
+
+def test_the_earliest_date_is_a_date():
+    assert Clock(live=False).read(EARLIEST_UTC, 0, None) == EARLIEST_UTC

@@ -116,6 +116,8 @@ HOUND = """<?xml version="1.0" encoding="{}"?>
   <DataType>Complex Short</DataType><SampleRate>{}</SampleRate>
   <CenterFrequency>2440000000.000</CenterFrequency><EpochNanos>1704067210500000000</EpochNanos>
 </SignalHoundIQFile>"""
+PORTAPACK = "center_frequency=2440000000\r\nsample_rate=500000\r\n"
+ENCODINGS = "utf-8-sig", "utf-16", "utf-16-be"
 
 
 @pytest.mark.parametrize(
@@ -123,10 +125,12 @@ HOUND = """<?xml version="1.0" encoding="{}"?>
     [
         ("air.iq", "air.xml", HOUND.format("UTF-8", 5e5).encode(), 1704067210.5),
         ("air.iq", "air.XML", HOUND.format("UTF-16", 5e5).encode("utf-16"), 1704067210.5),
-        ("AIR.C16", "AIR.TXT", b"center_frequency=2440000000\r\nsample_rate=500000\r\n", None),
+        ("AIR.C16", "AIR.TXT", PORTAPACK.encode(), None),
         ("air.c16", "air.txt", b'sample_rate = "500k" # set\rCenter_Frequency: 2.44 GHz', None),
+        ("air.iq", "air.xml", HOUND.format("UTF-8", 5e5).encode("utf-16"), 1704067210.5),
+        *(("AIR.C16", "AIR.TXT", PORTAPACK.encode(one), None) for one in ENCODINGS),
     ],
-    ids=["Signal Hound", "UTF-16", "PortaPack", "typed"],
+    ids=["Signal Hound", "UTF-16", "PortaPack", "typed", "saved again", *ENCODINGS],
 )
 def test_side_files(tmp_path, signal, encode, read, name, side, content, time):
     (tmp_path / name).write_bytes(encode(signal, "<i2"))

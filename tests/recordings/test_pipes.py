@@ -100,3 +100,9 @@ def test_a_terminal_is_refused():
     with patch.object(sys, "stdin") as stdin, pytest.raises(DronewatchError, match="nothing is"):
         stdin.isatty.return_value = True
         open_recording("-", Hints(rate=1e6, format="cf32"))
+
+
+@pytest.mark.parametrize(("stated", "centre"), [(0, 9e8), (433920, 9e8), (433920000, 433.92e6)])
+def test_the_option_replaces_a_centre_that_is_no_tuning(tmp_path, stated, centre):
+    os.mkfifo(pipe := tmp_path / f"gqrx_20240101_000010_{stated}_2000000_fc.raw")
+    assert open_recording(str(pipe), Hints(freq=9e8)).captures[0].freq == centre

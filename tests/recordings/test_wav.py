@@ -128,13 +128,16 @@ def test_the_centre_in_auxi(write_wav, signal, read, length, at):
     assert open_recording(str(named)).captures[0].freq == 5.21e9
 
 
-def test_a_centre_that_may_have_wrapped_from_the_video_band_needs_the_option(write_wav):
+@pytest.mark.parametrize(
+    ("true", "stored"), [(5348, "1053.03"), (5362, "1067.03"), (5635, "1340.03"), (5800, "1505.03")]
+)
+def test_a_centre_that_may_have_wrapped_from_a_band_needs_the_option(write_wav, true, stored):
     content = (path := write_wav()).read_bytes()
-    auxi = chunk(b"auxi", bytes(32) + struct.pack("<I", 5_800_000_000 - 2**32) + bytes(24))
+    auxi = chunk(b"auxi", bytes(32) + struct.pack("<I", true * 10**6 - 2**32) + bytes(24))
     path.write_bytes(content[:36] + auxi + content[36:])
-    with pytest.raises(DronewatchError, match=r"1505\.03 MHz or 5800 MHz.*--freq"):
+    with pytest.raises(DronewatchError, match=f"{stored} MHz or {true} MHz.*--freq"):
         open_recording(str(path))
-    assert open_recording(str(path), Hints(freq=5.8e9)).captures[0].freq == 5.8e9
+    assert open_recording(str(path), Hints(freq=true * 1e6)).captures[0].freq == true * 1e6
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])

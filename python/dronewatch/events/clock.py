@@ -4,7 +4,7 @@ import logging
 import math
 import time
 
-from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC, FrameRecord
+from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC, FrameRecord, is_utc
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Clock:
 
     def read(self, stamp: float, counted: float, lost: float | None) -> float:
         """The time of a stamp, by which `lost` seconds are missing since the last, if any."""
-        now, is_date = time.time(), EARLIEST_UTC < stamp < LATEST_UTC
+        now, is_date = time.time(), is_utc(stamp)
         is_gap = lost is not None and is_date == self._was_date and 0 <= lost <= self._most_lost()
         self._was_date = is_date
         if is_gap and stamp + self._offset < LATEST_UTC:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dronewatch.core.records import EARLIEST_UTC, LATEST_UTC
+from dronewatch.core.records import is_utc
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.gnuradio_header import FIXED_BYTES, Header, is_header, read_header
@@ -92,8 +92,8 @@ def _join(headers: list[Header], extents: list[Extent], rate: float, hints: Hint
             last = captures.pop()
             captures.append(replace(last, sample_count=start + count - last.sample_start))
         else:
-            utc = float(time) if EARLIEST_UTC <= time < LATEST_UTC else None
-            captures.append(Capture(start, count, hints.settle_freq(header.freq), utc))
+            utc = float(time) if is_utc(float(time)) else None
+            captures.append(Capture(start, count, hints.settle_freq(header.freq, rate), utc))
         previous, due = header, time + count / Fraction(rate)
     return captures
 

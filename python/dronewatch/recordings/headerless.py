@@ -33,9 +33,9 @@ def open_headerless(source: str, path: Path, hints: Hints) -> Recording:
 def open_pipe(source: str, hints: Hints) -> Recording:
     layout, facts, hints = _describe(Path(source), Facts(), hints)
     layout = replace(layout, check=partial(_check_start, layout.component))
-    captures = [Capture(0, None, hints.settle_freq(facts.freq), plausible_time(facts.time))]
-    reader = partial(read_pipe, source, layout)
-    return Recording(source, hints.settle_rate(facts.rate), captures, reader)
+    rate = hints.settle_rate(facts.rate)
+    capture = Capture(0, None, hints.settle_freq(facts.freq, rate), plausible_time(facts.time))
+    return Recording(source, rate, [capture], partial(read_pipe, source, layout))
 
 
 def _describe(path: Path, beside: Facts, hints: Hints) -> tuple[Layout, Facts, Hints]:

@@ -70,8 +70,11 @@ class Hints:
             )
         return stated
 
-    def settle_freq(self, stated: float | None) -> float | None:
+    def settle_freq(self, stated: float | None, rate: float) -> float | None:
         """The centre frequency of a capture that states this one, or none."""
+        # A centre whose band would reach below 0 Hz is no tuning: 0, or a number in kHz.
+        if self.freq and (stated or 0) < rate / 2:
+            return self.freq
         if stated is not None and _is_freq(stated):
             return stated
         if stated is not None and self.freq is None:

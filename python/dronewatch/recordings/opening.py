@@ -1,7 +1,6 @@
 """Choose the reader for an input."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from dronewatch.errors import DronewatchError
@@ -30,16 +29,7 @@ def open_recording(source: str, hints: Hints = NO_HINTS) -> Recording:
         path = Path(source)
         if path.is_fifo() or path.is_char_device():
             return open_pipe(source, hints)
-        return _centred(_open_file(source, _file_meant(source), hints), hints.freq)
-
-
-def _centred(recording: Recording, freq: float | None) -> Recording:
-    """A centre whose band would reach below 0 Hz is no tuning: 0, or a number in kHz."""
-    captures = [
-        replace(one, freq=freq) if freq and (one.freq or 0) < recording.rate / 2 else one
-        for one in recording.captures
-    ]
-    return replace(recording, captures=captures)
+        return _open_file(source, _file_meant(source), hints)
 
 
 def _file_meant(source: str) -> Path:

@@ -1,5 +1,6 @@
 """Descriptions that lie beside bare samples: Signal Hound's XML, and a PortaPack's text."""
 
+import json
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -24,21 +25,24 @@ def side_files(path: Path) -> list[Path]:
 
 def facts_beside(path: Path) -> Facts:
     facts = Facts()
-    readers: dict[str, Callable[[bytes], Facts]] = {".xml": _signal_hound, ".txt": _portapack}
+    readers: dict[str, Callable[[str], Facts]] = {".xml": _signal_hound, ".txt": _portapack}
     for side in side_files(path):
         if (reader := readers.get(side.suffix.lower())) and side.stat().st_size <= MOST_BYTES:
+            content = side.read_bytes()
+            # An editor may have saved it in another of Unicode's encodings.
+            text = content.decode(json.detect_encoding(content), errors="replace")
             try:
-                facts = facts.over(reader(side.read_bytes()))
+                facts = facts.over(reader(text))
             except DronewatchError as error:
                 raise DronewatchError(f"in {side.name} beside it, {error}") from error
     return facts
 
 
-def _signal_hound(content: bytes) -> Facts:
+def _signal_hound(text: str) -> Facts:
     try:
-        root = ElementTree.fromstring(content.lstrip())
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        if b"SampleRate" not in content:  # another program's file
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        if "SampleRate" not in text:  # another program's file
             return Facts()
         raise DronewatchError(f"the XML is broken ({error}). Correct or remove it.") from error
     rate, freq, nanos, kind = (
@@ -55,8 +59,7 @@ def _signal_hound(content: bytes) -> Facts:
     return Facts(hertz(rate), hertz(freq) if freq else None, time, _HOUND_TYPES[kind.lower()])
 
 
-def _portapack(content: bytes) -> Facts:
-    lines = content.decode("utf-8-sig", errors="replace").splitlines()
-    settings = filter(None, map(_SETTING.match, lines))
+def _portapack(text: str) -> Facts:
+    settings = filter(None, map(_SETTING.match, text.splitlines()))
     found = {one[1].lower(): hertz(one[2].strip(" \t\"'")) for one in settings}
     return Facts(found.get("sample_rate"), found.get("center_frequency"))

@@ -69,15 +69,13 @@ def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hi
     origin = info.offset if min(indices, default=0) >= info.offset else 0
 
     located = list(_locate(metadata, origin, layout.stride, size - info.trailing_bytes))
-    captures = []
+    captures, rate = [], hints.settle_rate(info.sample_rate)
     for item, at in located:
-        freq = hints.settle_freq(info.frequency if item.frequency is None else item.frequency)
+        freq = hints.settle_freq(info.frequency if item.frequency is None else item.frequency, rate)
         captures.append(Capture(at.sample_start, at.sample_count, freq, item.time))
     samples = StoredSamples(data, layout, [extent for _, extent in located])
     annotations = list(_labelled(metadata, origin, captures))
-    return Recording(
-        source, hints.settle_rate(info.sample_rate), captures, samples.read, annotations
-    )
+    return Recording(source, rate, captures, samples.read, annotations)
 
 
 def _component_type(datatype: str) -> np.dtype:

@@ -23,7 +23,7 @@ def open_run(
     component = settle_type(source, layout.component, probe(data, place.start, size), hints)
     if component != layout.component:
         layout = replace(layout, component=component, full_scale=None)
-    count = size // layout.stride
-    capture = Capture(0, count, hints.settle_freq(facts.freq), plausible_time(facts.time))
+    count, rate = size // layout.stride, hints.settle_rate(facts.rate)
+    capture = Capture(0, count, hints.settle_freq(facts.freq, rate), plausible_time(facts.time))
     samples = StoredSamples(data, layout, [Extent(0, count, place.start)])
-    return Recording(source, hints.settle_rate(facts.rate), [capture], samples.read)
+    return Recording(source, rate, [capture], samples.read)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dronewatch.core.bands import PRESETS
+from dronewatch.core.bands import PRESETS, Band
 from dronewatch.errors import DronewatchError
 from dronewatch.recordings.decoding import INT24, Layout
 from dronewatch.recordings.facts import Facts
@@ -22,7 +22,6 @@ WAV_SUFFIXES = (".wav", ".wave", ".rf64", ".w64")
 _INTEGER, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _TYPES = {_INTEGER: {1: "u1", 2: "i2", 3: INT24.str[1:], 4: "i4"}, _FLOAT: {4: "f4", 8: "f8"}}
 _AUXI_CENTRE = slice(32, 36)  # after two times
-_VIDEO = PRESETS["5.8"]
 
 
 def open_wav(source: str, path: Path, hints: Hints) -> Recording:
@@ -39,13 +38,21 @@ def open_wav(source: str, path: Path, hints: Hints) -> Recording:
     # This centre wraps at 4.29 GHz, so any other outranks it.
     centre = 0 if _is_xml(auxi) else int.from_bytes(auxi[_AUXI_CENTRE], "little")
     hints = hints.filled_from(Facts(freq=words_in_name(path.name).freq))
-    if not (facts.freq or hints.freq) and _VIDEO.low < (unwrapped := centre + 2**32) < _VIDEO.high:
+    if not (facts.freq or hints.freq):
+        _refuse_if_wrapped(centre, hints.settle_rate(facts.rate))
+    hints = hints.filled_from(Facts(freq=centre or None))
+    return open_run(source, path, wave.samples, layout, facts, hints)
+
+
+def _refuse_if_wrapped(centre: int, rate: float) -> None:
+    """If the radio would then have seen any part of a band that drones use."""
+    unwrapped = centre + 2**32
+    view = Band(unwrapped - rate / 2, unwrapped + rate / 2)
+    if centre and any(view.overlap(band) > 0 for band in PRESETS.values()):
         raise DronewatchError(
             f"its centre is stored in 32 bits, so it may be {centre / 1e6:g} MHz or"
             f" {unwrapped / 1e6:g} MHz. Give it with --freq."
         )
-    hints = hints.filled_from(Facts(freq=centre or None))
-    return open_run(source, path, wave.samples, layout, facts, hints)
 
 
 def _format(wave: Wave) -> tuple[np.dtype, int, int]:

@@ -1,5 +1,6 @@
 """Follow a source's tags, to know each sample's time, rate and frequency."""
 
+import logging
 import math
 import time
 from dataclasses import replace
@@ -11,6 +12,8 @@ from gnuradio.dronewatch._upstream import Upstream
 from dronewatch.events.clock import Clock
 from dronewatch.frames.framer import Run
 from dronewatch.recordings import Hints
+
+log = logging.getLogger("dronewatch")
 
 TAGS = ("dronewatch_run", "rx_time", "rx_rate", "rx_freq")
 # Time stamps within this many items of the count are no gap.
@@ -43,6 +46,7 @@ class TagFollower:
         # The rate and the centre at the source, and what the blocks since have made of them.
         self._tagged: dict[str, Any] = {}
         self._effect = self.upstream.effect()
+        self._has_warned = False
 
     def follow(self, tags: dict[str, Any]) -> Run | None:
         if "dronewatch_run" in tags:
@@ -85,8 +89,15 @@ class TagFollower:
         self._tagged |= tags
         self._effect = factor, shift = self.upstream.effect()
         freq, rate = self.run.freq_hz, self.run.rate_hz
-        if "rx_freq" in tags and not (self.upstream.hides_centre and freq):
+        if "rx_freq" in tags and not self.upstream.mixer:
             freq = tags["rx_freq"] and tags["rx_freq"] + shift
+        elif tags.get("rx_freq") and not (freq or self._has_warned):
+            self._has_warned = True
+            log.warning(
+                "The centre frequency is unknown, because %s may have moved it from the source's."
+                " Give it as center_freq.",
+                self.upstream.mixer,
+            )
         if "rx_rate" in tags and not self.upstream.hides_rate:
             rate = tags["rx_rate"] * factor
             # A resampler's ratio is rounded.

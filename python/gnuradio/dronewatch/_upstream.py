@@ -15,7 +15,8 @@ from gnuradio import gr
 from gnuradio.gr.gateway import gateway_block
 
 # Blocks that can move the centre or change the rate, and do not say how far.
-MIXERS = re.compile(r"rotator|multiply_v?cc|pfb_decimator|pfb_channelizer")
+MIXERS = re.compile(r"rotator|multiply_(conjugate_)?v?cc|pfb_decimator|pfb_channelizer")
+TRANSLATORS = re.compile(r"freq_xlating_(fir|fft)_filter")
 GENERATORS = re.compile(r"(sig|noise|null)_source")
 DECIMATOR = "keep_one_in_n"
 
@@ -35,17 +36,20 @@ class Upstream:
     """The blocks through which tags reach this one."""
 
     def __init__(self, block: Any = None) -> None:
-        chain = [] if block is None else list(filter(_passes_tags, _chain(block)))
-        self._resamplers = [one for one in chain if _keeps_type(one)]
-        self._translators = [one for one in chain if "freq_xlating" in one.name()]
-        self.hides_centre = any(MIXERS.search(one.name()) for one in chain)
+        chain = [] if block is None else list(_chain(block))
+        self._resamplers = [one for one in chain if _passes_tags(one) and _keeps_type(one)]
+        self._translators = [one for one in chain if TRANSLATORS.match(one.name())]
+        # The FFT kind is a hierarchical block, which does say how far its rotator turns.
+        explained = [getattr(one, "_rotator", None) for one in self._translators]
+        mixers = (one for one in chain if _passes_tags(one) and one not in explained)
+        self.mixer = next((one.name() for one in mixers if MIXERS.search(one.name())), None)
         self.hides_rate = any(one.name() == DECIMATOR for one in self._resamplers)
 
     def effect(self) -> tuple[float, float]:
         """The factor on the rate, and the shift of the centre in Hz. Both can change in a run."""
         return (
             math.prod(one.relative_rate() for one in self._resamplers),
-            sum(one.center_freq() for one in self._translators),
+            sum(map(_shift, self._translators)),
         )
 
 
@@ -54,11 +58,18 @@ def fed_by(source: Any) -> list[Any]:
     return [block for block in list(_feeders) if source in _chain(block)]
 
 
+def _shift(translator: Any) -> float:
+    is_hierarchical = isinstance(translator, gr.hier_block2)
+    return translator.center_freq if is_hierarchical else translator.center_freq()
+
+
 def _chain(block: Any) -> Iterator[Any]:
-    """Back to the block that writes the tags."""
+    """Back to the block that writes the tags. A hierarchical block comes before its parts."""
     key = 0, False
     while (feeder := _feeders.get(block, {}).get(key)) and (block := feeder.block()):
         if isinstance(block, gr.hier_block2):
+            if not feeder.is_parent:
+                yield block
             key = feeder.port, not feeder.is_parent
             continue
         yield block
