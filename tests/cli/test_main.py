@@ -4,9 +4,10 @@ import sys
 from importlib import metadata
 
 import pytest
+from typer.testing import CliRunner
 
 import dronewatch
-from dronewatch.cli import evaluate, learn, train
+from dronewatch.cli import app, evaluate, learn, train
 from dronewatch.training.train import Options
 
 
@@ -34,3 +35,10 @@ def test_the_librarys_keywords_are_the_commands_options(module):
     if "options" in keywords:
         keywords = keywords - {"options"} | set(Options.__annotations__)
     assert options - {"context", *evaluate.PRINTING_OPTIONS} == keywords
+
+
+@pytest.mark.parametrize("names", [[], ["watch"], ["classes"], ["classes", ".", "remove"]])
+def test_help_shows_flags_with_no_value(names):
+    shown = CliRunner().invoke(app, [*names, "--help"]).output
+    assert "--help" in shown
+    assert "bool" not in shown.lower()

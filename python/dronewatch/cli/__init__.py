@@ -25,10 +25,12 @@ from dronewatch.cli import (
     watch,
 )
 from dronewatch.cli.demo.command import demo
+from dronewatch.cli.help import Command, Group
 from dronewatch.core.progress import DRAW_BARS
 from dronewatch.errors import DronewatchError
 
 app = typer.Typer(
+    cls=Group,
     help="Recognise drones by their radio links.",
     no_args_is_help=True,
     add_completion=False,
@@ -53,7 +55,7 @@ for command in (
     installation.grc,
     installation.install_grc,
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 app.add_typer(classes.app, name="classes")
 
 

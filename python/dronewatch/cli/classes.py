@@ -9,6 +9,7 @@ from typer import Argument, Context
 
 import dronewatch
 from dronewatch.cli import options
+from dronewatch.cli.help import Command, Group
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, names_a_radio
 from dronewatch.cli.tables import print_rows
 from dronewatch.core.defaults import SETTLE_TIME
@@ -16,7 +17,7 @@ from dronewatch.errors import DronewatchError
 
 BACKGROUND_SECONDS = 180.0
 
-app = typer.Typer(subcommand_metavar="[COMMAND]")
+app = typer.Typer(cls=Group, subcommand_metavar="[COMMAND]")
 Class = Annotated[str, Argument(metavar="CLASS", help="Its name, or the id it was discovered as.")]
 
 
@@ -30,49 +31,49 @@ def classes(context: Context, site: options.SiteArgument) -> None:
         print_rows(load_model(site).class_list())
 
 
-@app.command()
+@app.command(cls=Command)
 def name(context: Context, old: Class, new: Annotated[str, Argument(metavar="NAME")]) -> None:
     """Name a class. An unreviewed one becomes a drone's link."""
     dronewatch.Site(context.obj).rename(old, new)
 
 
-@app.command()
+@app.command(cls=Command)
 def merge(context: Context, old: Class, into: Annotated[str, Argument(metavar="INTO")]) -> None:
     """Make one class part of another, such as an aircraft's video and its control."""
     dronewatch.Site(context.obj).merge(old, into)
 
 
-@app.command()
+@app.command(cls=Command)
 def split(context: Context, old: Class) -> None:
     """Part a class that holds two links. The smaller becomes a new class, for you to review."""
     dronewatch.Site(context.obj).split(old)
 
 
-@app.command()
+@app.command(cls=Command)
 def ambient(context: Context, old: Class) -> None:
     """Mark a class as ambient traffic, which raises no event."""
     dronewatch.Site(context.obj).mark(old, "ambient")
 
 
-@app.command()
+@app.command(cls=Command)
 def drone(context: Context, old: Class) -> None:
     """Mark a class as a drone's link, which raises events."""
     dronewatch.Site(context.obj).mark(old, "drone")
 
 
-@app.command()
+@app.command(cls=Command)
 def friendly(context: Context, old: Class) -> None:
     """Mark a class as the link of your own aircraft. Its events are still sent, and say so."""
     dronewatch.Site(context.obj).mark(old, "friendly")
 
 
-@app.command()
+@app.command(cls=Command)
 def remove(context: Context, old: Class) -> None:
     """Forget a class. Its link becomes unknown, and can be discovered again."""
     dronewatch.Site(context.obj).remove(old)
 
 
-@app.command()
+@app.command(cls=Command)
 def add(
     context: Context,
     label: Annotated[str, Argument(metavar="NAME", help="A new class, or one to add to.")],
@@ -98,7 +99,7 @@ def add(
     enrol(site, label, frames, digests_of_files(sources, hints))
 
 
-@app.command()
+@app.command(cls=Command)
 def background(
     context: Context,
     inputs: options.Sources,
