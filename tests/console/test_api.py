@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode
@@ -16,13 +17,14 @@ from sensing import BOX, EPOCH, Sensor
 
 from dronewatch import History, Site
 from dronewatch.console.figures import trend
+from dronewatch.console.pool_worker import drawn
 from dronewatch.console.timeline import Timeline
 from dronewatch.discovery.new_classes import discover
 from dronewatch.history import reader
 from dronewatch.history.filters import Filter
 
 NAME = '=1"><img src=x onerror=alert(1)> & ../ü'
-PAGES = "/", "/history", "/discoveries", "/classes", "/parts/pool", "/parts/waterfalls"
+PAGES = "/", "/history", "/discoveries", "/classes", "/parts/waterfalls"
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +56,7 @@ def test_every_page_escapes_names_and_no_get_changes_a_file(console, heard_site)
     for path, methods in console.json("/api/openapi.json")["paths"].items():
         answer = console.ask(f"{path.format(id=id, part='meta')}?label=frsky&name=x&version=1")
         assert answer.code == (404 if "snapshot" in path else 200 if "get" in methods else 405)
+    assert b"&lt;img src=x" in (pool := drawn(heard_site)) and b"<img src=x" not in pool
     assert contents(heard_site) == before
 
 
@@ -115,13 +118,24 @@ def test_prometheus_reads_the_metrics(serve, site, monkeypatch):
     assert metrics()["dronewatch_state", NAME, "radio", "lost"] == 1
 
 
-def test_a_cluster_is_learned_decided_on_and_undone(serve, site):
+def test_a_cluster_is_learned_decided_on_and_undone(serve, site, eventually):
     def kinds():
         return {one["label"]: one["kind"] for one in console.json("/api/discoveries")}
 
     console = serve(site)
-    assert "Learn it now" in console.ask("/parts/pool").text
-    assert console.json("/api/learn", {})["change"].startswith("Discovered new-1")
+    first = console.ask("/parts/pool")
+    assert first.code == 202 and "being clustered" in first.text
+    eventually(lambda: time.sleep(0.2) or console.ask("/parts/pool").code == 200)
+    shown = console.ask("/parts/pool").text
+    form = dict(re.findall(r'name="(\w+)" value="(\d+)"', shown))
+    age = re.search('data-part="(.*?)"', shown)[1]
+    assert "Learn it now" in shown and "Nothing has changed" in console.ask(age).text
+    assert "Show the newer" in console.ask("/parts/pool/age?made=0").text
+    assert console.json("/api/learn", form)["change"].startswith("Discovered new-1")
+
+    stale, again = console.ask("/parts/pool"), console.ask("/api/learn", form)
+    assert stale.code == 202 and re.search("<fieldset disabled>.*Learn it", stale.text, re.DOTALL)
+    assert again.code == 409 and "changed meanwhile" in again.text
     console.json("/api/classes/mark", {"label": "new-1", "kind": "friendly"})
     console.json("/api/classes/name", {"label": "new-1", "name": "ours"})
     assert kinds() == {"ours": "friendly"}
@@ -188,11 +202,11 @@ def test_fuzz_filters(console, path, filters):
 
 
 def test_empty_pages_say_what_to_do(serve, tmp_path):
-    console = serve(Site.open_or_start(tmp_path))
+    console = serve(site := Site.open_or_start(tmp_path))
     for path in "/", "/history", "/discoveries":
         assert re.search(r'class="empty">[^\n]*dronewatch watch', console.ask(path).text)
     assert "no sensor can hear" in console.ask("/").text
-    assert console.ask("/parts/pool").code == 200
+    assert b"No cluster among them" in drawn(site)
 
 
 def test_the_timeline_counts_faults_and_absence_as_gaps(site):

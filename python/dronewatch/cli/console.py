@@ -67,6 +67,8 @@ def open_server(
 def serve(server: "Server", site: "Site") -> None:
     """Until Ctrl-C or SIGTERM."""
     server.load(site)
+    if len(site.pool):
+        server.pool.latest()  # which starts it, so that the first visitor need not wait
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: server.stop())
     log.info("The console is ready. Open this address, and press Ctrl-C here to stop.")

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from dronewatch.cli.options import SiteArgument
-from dronewatch.core.defaults import MIN_CLUSTER
+from dronewatch.core.defaults import MIN_SHOWN_CLUSTER
 from dronewatch.errors import DronewatchError
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ def review(
     ] = Path("review.html"),
     min_size: Annotated[
         int, Option(min=2, help="The fewest frames of a cluster in the pool that is shown.")
-    ] = MIN_CLUSTER // 2,
+    ] = MIN_SHOWN_CLUSTER,
 ) -> None:
     """Write an HTML page of what a site has discovered, to name, merge or remove each class."""
     from dronewatch.reports.html import write_page

@@ -12,6 +12,7 @@ from dronewatch import __version__
 from dronewatch.console import api, edits, metrics, pages
 from dronewatch.console.discoveries import Discoveries
 from dronewatch.console.guard import Access, Guard
+from dronewatch.console.pool import PoolPart
 from dronewatch.console.responses import refusal
 from dronewatch.errors import DronewatchError, StorageError
 from dronewatch.history.live import LiveReader
@@ -19,7 +20,7 @@ from dronewatch.history.reader import History
 from dronewatch.site import Site
 
 
-def make_app(site: Site, access: Access) -> FastAPI:
+def make_app(site: Site, pool: PoolPart, access: Access) -> FastAPI:
     # FastAPI's own pages about the API load scripts from another host.
     app = FastAPI(
         title="dronewatch",
@@ -29,7 +30,7 @@ def make_app(site: Site, access: Access) -> FastAPI:
         redoc_url=None,
     )
     app.state.history, app.state.live = History(site), LiveReader(site.folder)
-    app.state.discoveries = Discoveries(site)
+    app.state.discoveries, app.state.pool = Discoveries(site), pool
     app.state.discoveries.classes(1)  # which loads the model now, and not for the first page
     for routes in api, edits, metrics, pages:
         app.include_router(routes.router)

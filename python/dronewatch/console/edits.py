@@ -42,6 +42,7 @@ class Rollback(Edit):
 
 class Learning(Edit):
     min_size: Annotated[int, Field(ge=2, le=10**6)] = MIN_CLUSTER
+    current: int | None = None
 
 
 class Forgetting(Edit):
@@ -84,8 +85,7 @@ def rollback(history: Kept, edit: Rollback) -> Changed:
     """With `current`, it is refused if the site has changed since that version."""
 
     def roll_back(site: Site) -> None:
-        if edit.current not in (None, site.version):
-            raise HTTPException(409, "The site has changed meanwhile. Look at its versions again.")
+        _check_version(site, edit.current, "Look at its versions again.")
         site.roll_back(edit.version)
 
     return _changed(history.site, roll_back)
@@ -93,9 +93,10 @@ def rollback(history: Kept, edit: Rollback) -> Changed:
 
 @router.post("/learn")
 def learn(history: Kept, edit: Learning) -> Changed:
-    """Make classes of the pool's clusters of so many frames or more."""
+    """Learn the pool's clusters of so many frames or more. `current` is as for a rollback."""
 
     def learn_clusters(site: Site) -> None:
+        _check_version(site, edit.current, "Load the page again, to see what still waits.")
         before = site.version
         discover(site, edit.min_size)
         if site.version == before:
@@ -109,6 +110,11 @@ def forget(history: Kept, edit: Forgetting) -> Forgetting:
     """Stop listing a sensor that has ended for good."""
     history.forget(edit.run)
     return edit
+
+
+def _check_version(site: Site, seen: int | None, remedy: str) -> None:
+    if seen not in (None, site.version):
+        raise HTTPException(409, f"The site has changed meanwhile. {remedy}")
 
 
 def _changed(site: Site, change: Callable[[Site], object]) -> Changed:

@@ -8,6 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from dronewatch.console.discoveries import Discoveries
 from dronewatch.console.parameters import Before, Kept, OneEvent, Wanted, place_after
+from dronewatch.console.pool import PoolPart
 from dronewatch.console.responses import page
 from dronewatch.console.timeline import Timeline
 from dronewatch.core.records import Json
@@ -82,7 +83,7 @@ def discoveries(
     request: Request, history: Kept, number: Annotated[int, Query(ge=1, alias="page")] = 1
 ) -> Response:
     classes = _discoveries(request).classes(number)
-    anchors = {one: f"class-{one.number}" for one in classes.everything}
+    anchors = {one: one.anchor for one in classes.everything}
     values = {"classes": classes, "anchors": anchors, "number": number}
     return _whole(request, history, "discoveries.html", **values)
 
@@ -95,11 +96,23 @@ def figure(request: Request, label: str) -> Response:
 
 
 @router.get("/parts/pool")
-def pool(request: Request) -> Response:
-    found = _discoveries(request).pool()
-    anchors = {one: f"class-{one.number}" for one in found.overview.classes}
-    anchors |= {one: f"cluster-{place}" for place, one in enumerate(found.overview.clusters)}
-    return page(request, "parts/pool.html", anchors=anchors, **found._asdict())
+def pool(request: Request, history: Kept) -> Response:
+    """With the code 202, a browser asks again. So no button changes under a finger."""
+    drawn = _pool(request).latest()
+    is_final = drawn and not drawn.error and drawn.version == history.site.version
+    answer = page(request, "parts/pool.html", drawn=drawn, is_final=is_final)
+    answer.status_code = 200 if is_final else 202
+    return answer
+
+
+@router.get("/parts/pool/age")
+def pool_age(request: Request, made: float) -> Response:
+    """Whether there is a newer one than that which a page shows."""
+    drawn = _pool(request).latest()
+    has_newer = drawn and drawn.time != made and not drawn.error
+    is_current = drawn and drawn.time == made and _pool(request).is_current(drawn)
+    values = {"drawn": drawn, "has_newer": has_newer, "is_current": is_current}
+    return page(request, "parts/pool_age.html", **values)
 
 
 @router.get("/classes")
@@ -123,3 +136,7 @@ def _listed(history: History, wanted: Filter, before: Place | None) -> Json:
 
 def _discoveries(request: Request) -> Discoveries:
     return request.app.state.discoveries
+
+
+def _pool(request: Request) -> PoolPart:
+    return request.app.state.pool

@@ -17,19 +17,21 @@ from dronewatch.reports.html import templates
 from dronewatch.reports.review.page import CONSTANTS
 
 
-def page(request: Request, template: str, **values: object) -> HTMLResponse:
+def render(template: str, **values: object) -> bytes:
     """Every value is escaped, so a name is only ever text."""
+    return _templates().get_template(template).render(values).encode(errors="replace")
+
+
+def page(request: Request, template: str, **values: object) -> HTMLResponse:
     site = as_text(request.app.state.history.site.folder.resolve().name)
-    text = _templates().get_template(template).render(values, request=request, site=site)
-    return HTMLResponse(text.encode(errors="replace"))
+    return HTMLResponse(render(template, request=request, site=site, **values))
 
 
 def refusal(request: Request, code: int, message: str) -> Response:
     headers = {"www-authenticate": "Bearer"} if code == 401 else None
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"error": message.encode(errors="replace").decode()}, code, headers)
-    text = _templates().get_template("refusal.html").render(code=code, message=message)
-    return HTMLResponse(text.encode(errors="replace"), code, headers)
+    return HTMLResponse(render("refusal.html", code=code, message=message), code, headers)
 
 
 def _address(request: Request, path: str, **changes: object) -> str:

@@ -8,12 +8,14 @@ import secrets
 import socket
 import ssl
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 import uvicorn
 
 from dronewatch.console.app import make_app
 from dronewatch.console.guard import Access
+from dronewatch.console.pool import PoolPart
 from dronewatch.errors import DronewatchError
 from dronewatch.site import Site
 
@@ -53,8 +55,9 @@ class Server:
         self.address = f"{'https' if cert else 'http'}://{host}:{port}/{login}"
 
     def load(self, site: Site) -> None:
+        self.pool = PoolPart(site)
         config = uvicorn.Config(
-            make_app(site, self._access),
+            make_app(site, self.pool, self._access),
             ssl_certfile=self._cert,
             log_config=None,
             log_level="error",
@@ -68,7 +71,7 @@ class Server:
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
-        with self._socket:
+        with self._socket, closing(self.pool):
             self._server.run([self._socket])
 
     def stop(self) -> None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # The smallest cluster, in frames, that becomes a class.
 MIN_CLUSTER = 10
+# The smallest that is shown for review.
+MIN_SHOWN_CLUSTER = MIN_CLUSTER // 2
 # The share of known frames that a model's threshold is set to accept.
 ACCEPT = 0.98
 # Seconds of samples that are dropped after a retune.

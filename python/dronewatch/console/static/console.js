@@ -3,6 +3,7 @@
 // In milliseconds. Only the health must come this soon, since a large history's timeline takes longer.
 const LOST_AFTER = 2000;
 const REST = 2; // times as long as a part took, so that no page keeps the server busy
+const NOT_YET = 202, AGAIN_AFTER = 1000; // for a part that is fetched once, but is still being made
 const xsrf = document.querySelector("meta[name=xsrf]").content;
 const [lost, notice, health] = ["lost", "notice", "health"].map((id) => document.getElementById(id));
 const sleep = (time) => new Promise((resolve) => setTimeout(resolve, time));
@@ -27,6 +28,7 @@ async function show(part, text) {
   await Promise.allSettled([...next.querySelectorAll("img")].map((image) => image.decode()));
   const focused = part.contains(document.activeElement) && document.activeElement.id;
   part.replaceChildren(...next.childNodes);
+  part.querySelectorAll("[data-part]").forEach(follow);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
@@ -46,15 +48,17 @@ function setLost(error) {
 }
 
 async function follow(part) {
-  const every = Number(part.dataset.every);
+  let every = Number(part.dataset.every);
   let shown;
   do {
     const began = performance.now();
     try {
       if (!every || !document.hidden) {
         const signal = part === health ? AbortSignal.timeout(LOST_AFTER) : undefined;
-        const text = await (await ask(part.dataset.part, { signal })).text();
+        const answer = await ask(part.dataset.part, { signal });
+        const text = await answer.text();
         if (text !== shown && !isInUse(part)) await show(part, (shown = text));
+        if (!part.dataset.every) every = answer.status === NOT_YET || text !== shown ? AGAIN_AFTER : 0;
         if (part === health) setLost(null);
       }
     } catch (error) {

@@ -9,7 +9,7 @@ import numpy as np
 from dronewatch.core.arrays import Embeddings, sample_evenly, sample_list
 from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.core.records import Json
-from dronewatch.discovery.clustering import Clustering, cluster
+from dronewatch.discovery.clustering import Clustering, Curve, curve
 from dronewatch.discovery.new_classes import describe
 from dronewatch.recognition import editing
 from dronewatch.recognition.manifest import LinkClass
@@ -41,6 +41,11 @@ class Entry:
     @property
     def heard(self) -> list[Json]:
         return [sighting for link in self.links for sighting in link.heard]
+
+    @property
+    def anchor(self) -> str:
+        """Its place in a page. A class keeps it under any name or number."""
+        return "-".join(self.links[0].id.split())
 
     @property
     def is_decided(self) -> bool:
@@ -112,10 +117,10 @@ def class_sample(model: Model, number: int, most: int) -> Embeddings:
     return model.embed_stored(sample_list(model.memory[number], most))
 
 
-def clustered_again(
+def curve_with(
     numbers: Sequence[int], pool: Pooled, found: Clustering, model: Model, size: int
-) -> Clustering:
-    """A sample of the pool with these classes put back, as if they had never been learned."""
+) -> Curve | None:
+    """Of a sample of the pool with these classes put back, as if they were never learned."""
     members = [one.members for one in found.clusters]
     strays = np.setdiff1d(np.arange(len(pool.ids)), [one for its in members for one in its])
     chosen = [sample_evenly(one, max(RECLUSTERED, size)) for one in members]
@@ -131,4 +136,4 @@ def clustered_again(
     # The pool's distances were from the classes before.
     pairs: Iterator[Any] = zip(pool[:-1], put_back[:-1], strict=True)
     both = (np.concatenate(pair) for pair in pairs)
-    return cluster(Pooled(*both), model, size)
+    return curve(Pooled(*both), model, size)
