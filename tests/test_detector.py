@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -147,3 +148,15 @@ def test_a_link_is_not_gone_while_the_samples_are_dead(samples):
     records = detector.feed(samples[: 2 * FRAME]) + detector.feed(np.zeros(4 * FRAME, "c8"))
     assert [one.fault for one in records] == [None] * 2 + ["no_signal"] * 4
     assert {one.event for record in records for one in tracker.update(record)} == {"appeared"}
+
+
+def test_a_sensor_keeps_one_copy_of_one_version(tmp_path, samples, monkeypatch):
+    monkeypatch.setattr("dronewatch.site.pool.CAP", 1)
+    detector = Detector(rate=20e6, site=tmp_path)
+    first, other = weakref.ref(detector.model), Site(tmp_path)
+    other.mark("bayang", "friendly")
+    assert detector.model is Detector(tmp_path).model
+    assert first() is None
+    monkeypatch.delattr("dronewatch.recognition.model.Model.load")
+    detector.feed(samples)
+    assert len(other.pool) <= 1

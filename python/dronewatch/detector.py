@@ -1,6 +1,5 @@
 """Samples or files in, frame records out. The commands and the blocks all go through here."""
 
-import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from dronewatch.core.defaults import CPU
+from dronewatch.core.heap import release_freed_memory
 from dronewatch.core.inference import provider_named
 from dronewatch.core.records import FrameRecord
 from dronewatch.core.validation import Hertz, public
@@ -22,7 +22,7 @@ from dronewatch.frames.reading import read_all
 from dronewatch.recognition import pipeline
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import Analysis
-from dronewatch.recognition.storage import read_manifest, reading
+from dronewatch.recognition.sharing import shared_model
 from dronewatch.recordings.hints import Hints
 from dronewatch.site.folder import ModelSource, Site, model_folder, site_named
 
@@ -129,20 +129,7 @@ class Detector:
 
     def _load(self, folder: Path) -> None:
         self._model, self.folder = shared_model(folder, self._provider), folder.absolute()
-
-
-def shared_model(folder: Path | str, provider: str = CPU) -> Model:
-    """Ready to run, and one copy for all the detectors and blocks of a process."""
-    return _load(Path(folder).absolute(), read_manifest(Path(folder)).model_dump_json(), provider)
-
-
-@functools.lru_cache(maxsize=2)
-def _load(folder: Path, manifest: str, provider: str) -> Model:
-    """The manifest is part of the key, because a folder can be trained into again."""
-    model = Model.load(folder, provider)
-    with reading(folder):
-        pipeline.warm_up(model)
-    return model
+        release_freed_memory()  # the last version, and what loading took
 
 
 def _check_samples(samples: np.ndarray) -> None:

@@ -39,7 +39,7 @@ class Session(onnxruntime.InferenceSession):
         return outputs
 
 
-@functools.lru_cache(maxsize=6)  # most of a site's versions have the same networks
+@functools.lru_cache(maxsize=3)  # one model's, which most of a site's versions have in common
 def session_for(network: bytes, provider: str) -> Session:
     """One thread, because the flowgraph's other blocks need the other cores."""
     if any(mark in network for mark in OPENS_A_FILE):

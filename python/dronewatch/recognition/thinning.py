@@ -7,7 +7,7 @@ from dronewatch.recognition.gates.base import Gate
 
 # A kind of emitter is thinned, on average, no further than this while others can go instead.
 DENSE = 60
-SAMPLE, BATCH = 2000, 2000
+SAMPLE, BATCH = 2000, 250
 
 
 def thin_by_density(embeddings: Embeddings, limit: int, gate: Gate) -> Numbers:
@@ -25,7 +25,7 @@ def thin_by_density(embeddings: Embeddings, limit: int, gate: Gate) -> Numbers:
 def _neighbour_counts(embeddings: Embeddings, gate: Gate) -> np.ndarray:
     """About how many lie near each, going by the spread of the model's own examples."""
     sample = sample_evenly(embeddings, SAMPLE)
-    reach = np.square(gate.examples).sum(axis=1).mean() / 3
+    reach = np.einsum("ij,ij->i", gate.examples, gate.examples).mean() / 3
     counts = [
         (squared_distances(embeddings[first : first + BATCH], sample) < reach).sum(axis=1)
         for first in range(0, len(embeddings), BATCH)

@@ -21,6 +21,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, InstanceOf
 
 from dronewatch.core.arrays import sample_list
+from dronewatch.core.heap import release_freed_memory
 from dronewatch.core.names import plain
 from dronewatch.core.paths import SITE_DATABASE, SITE_HISTORY
 from dronewatch.core.records import Json
@@ -31,6 +32,7 @@ from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.recognition.naming import DISCOVERED
 from dronewatch.recognition.pipeline import Unknown
+from dronewatch.recognition.sharing import shared_model
 from dronewatch.recognition.storage import DRAFT, holds_model, read_manifest, stored_manifest
 from dronewatch.site.database import Count, Database, create
 from dronewatch.site.discoveries import KEPT_VIEWS, Discoveries, Discovery
@@ -124,7 +126,10 @@ class Site:
         return self._classes[1]
 
     def add(self, unknowns: Iterable[Unknown]) -> None:
-        self.pool.add(unknowns, self.model())
+        """A pool that gets too full is thinned."""
+        if self.pool.add(unknowns):
+            self.pool.thin(shared_model(self.current))
+            release_freed_memory()
 
     def history(self) -> list[Change]:
         return self._db.rows(Change, "SELECT time, version, change FROM history ORDER BY id")

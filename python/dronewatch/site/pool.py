@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -71,8 +71,8 @@ class Pool:
             "SELECT count(*) FROM pool WHERE id > (SELECT examined FROM counters)"
         )
 
-    def add(self, unknowns: Iterable[Unknown], model: Model) -> None:
-        """A recording that is read twice counts once. A full pool thins what it has most of."""
+    def add(self, unknowns: Iterable[Unknown]) -> bool:
+        """Whether they took it over its cap. A recording that is read twice counts once."""
         rows = []
         for one in unknowns:
             digest = hashlib.sha256(one.view.tobytes()).digest()[:16]
@@ -81,36 +81,26 @@ class Pool:
         if rows:
             with self._db.transaction() as db:
                 db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
-        if rows and len(self) > CAP:
-            ids, _, embeddings, *_ = self.read(model)
-            self.remove(np.delete(ids, thin_by_density(embeddings, CAP * 9 // 10, model.gate)))
+        return bool(rows) and len(self) > CAP
+
+    def thin(self, model: Model) -> None:
+        """Make room, by dropping what it has most of."""
+        self._embed_again(model, store=True)
+        query = "SELECT id, embedding FROM pool WHERE encoder = ? ORDER BY id"
+        stored = dict(self._db.rows(tuple[Count, bytes], query, model.networks.encoder_id))
+        ids, embeddings = list(stored), self._embeddings(stored.values(), model)
+        self.remove(np.delete(ids, thin_by_density(embeddings, CAP * 9 // 10, model.gate)))
 
     def read(self, model: Model, store: bool = True) -> Pooled:
         """As this model embeds them. Those of another encoder are embedded again, and stored so."""
-        encoder, again = model.networks.encoder_id, dict[int, bytes]()
-        query = "SELECT id FROM pool WHERE encoder != ?"
-        stale = [one for (one,) in self._db.rows(tuple[Count], query, encoder)]
-        for first in range(0, len(stale), BATCH):
-            views = self._column(bytes, "view", stale[first : first + BATCH])
-            batch = dict(zip(views, map(_blob, model.embed_stored(views.values())), strict=True))
-            again |= batch
-            if store:
-                with self._db.transaction() as db:
-                    query = f"UPDATE pool SET encoder = {encoder}, embedding = ?2 WHERE id = ?1"
-                    db.executemany(query, batch.items())
+        encoder, again = model.networks.encoder_id, self._embed_again(model, store)
         query = f"SELECT id, frame, heard, embedding FROM pool WHERE encoder = ? OR {_THESE}"
         query += " ORDER BY id"
         stored = self._db.rows(
             tuple[Count, Count, _StoredHeard, bytes], query, encoder, _listed(again)
         )
-        rows = [(id, frame, heard, again.get(id, own)) for id, frame, heard, own in stored]
-        if any(len(row[3]) != 4 * model.gate.dimensions for row in rows):
-            raise self._db.unusable("an embedding has the wrong length")
-        embeddings = np.frombuffer(b"".join(row[3] for row in rows), "<f4")
-        if not np.abs(embeddings).max(initial=0) < LARGEST:
-            raise self._db.unusable("an embedding is out of range")
-        facts = [row[:3] for row in rows]
-        return Pooled.from_rows(facts, embeddings.reshape(-1, model.gate.dimensions))
+        embeddings = self._embeddings([again.get(row[0], row[3]) for row in stored], model)
+        return Pooled.from_rows([row[:3] for row in stored], embeddings)
 
     def views(self, ids: Iterable[int]) -> list[bytes]:
         """Deflated and oldest first. One that has left the pool meanwhile is left out."""
@@ -128,6 +118,28 @@ class Pool:
     def mark_examined(self, up_to: int) -> None:
         with self._db.transaction() as db:
             db.execute("UPDATE counters SET examined = max(examined, ?)", [up_to])
+
+    def _embed_again(self, model: Model, store: bool) -> dict[int, bytes]:
+        encoder, again = model.networks.encoder_id, dict[int, bytes]()
+        query = "SELECT id FROM pool WHERE encoder != ?"
+        stale = [one for (one,) in self._db.rows(tuple[Count], query, encoder)]
+        for first in range(0, len(stale), BATCH):
+            views = self._column(bytes, "view", stale[first : first + BATCH])
+            batch = dict(zip(views, map(_blob, model.embed_stored(views.values())), strict=True))
+            again |= batch
+            if store:
+                with self._db.transaction() as db:
+                    query = f"UPDATE pool SET encoder = {encoder}, embedding = ?2 WHERE id = ?1"
+                    db.executemany(query, batch.items())
+        return again
+
+    def _embeddings(self, blobs: Collection[bytes], model: Model) -> Embeddings:
+        if any(len(one) != 4 * model.gate.dimensions for one in blobs):
+            raise self._db.unusable("an embedding has the wrong length")
+        embeddings = np.frombuffer(b"".join(blobs), "<f4")
+        if not -LARGEST < embeddings.min(initial=0) <= embeddings.max(initial=0) < LARGEST:
+            raise self._db.unusable("an embedding is out of range")
+        return embeddings.reshape(-1, model.gate.dimensions)
 
     def _column(self, kind: Any, name: str, ids: Iterable[int]) -> dict[int, Any]:
         query = f"SELECT id, {name} FROM pool WHERE {_THESE} ORDER BY id"

@@ -4,10 +4,10 @@ from gnuradio.dronewatch._base import LONGEST_QUEUE, MessageBlock
 from gnuradio.dronewatch._messages import unknown_from_pdu
 
 from dronewatch.core.defaults import MIN_CLUSTER, TUNE_SECONDS
-from dronewatch.detector import shared_model
 from dronewatch.discovery.learner import Learner
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.pipeline import Unknown
+from dronewatch.recognition.sharing import shared_model
 from dronewatch.site import Site
 
 

@@ -8,8 +8,8 @@ from gnuradio.dronewatch._messages import from_pmt, record_to_pmt, unknown_to_pd
 from gnuradio.dronewatch._packets import Packet, PacketReader, unpack
 
 from dronewatch.core.records import Origin
-from dronewatch.detector import shared_model
 from dronewatch.recognition.pipeline import Analysis, decide
+from dronewatch.recognition.sharing import shared_model
 from dronewatch.separation.base import Emitters
 
 DETECTIONS, UNKNOWN = pmt.intern("detections"), pmt.intern("unknown")

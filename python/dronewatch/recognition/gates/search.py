@@ -49,8 +49,11 @@ def index_of(examples: Embeddings, counts: Numbers, whitening: Floats, edges: Nu
     # Whole units, which is zero for the encoder's embeddings. Others may lie anywhere.
     centre = np.trunc(points.mean(axis=0))
     points -= centre
-    steps = np.float32(min(STEPS_PER_UNIT, MOST_STEPS / (np.abs(points).max() + 1e-9)))
-    points = (points * steps).round()
+    # In place, because a running sensor does this for each new version.
+    furthest = max(points.max(), -points.min())
+    steps = np.float32(min(STEPS_PER_UNIT, MOST_STEPS / (furthest + 1e-9)))
+    points *= steps
+    points.round(out=points)
     parts = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
     directions, sketch_parts = _directions(sample_evenly(points, STUDIED), edges, parts)
     sketches = points @ directions
