@@ -1,6 +1,7 @@
 """Spread jobs over the cores, and get their results in order."""
 
 import multiprocessing
+import os
 import signal
 import threading
 import warnings
@@ -57,7 +58,8 @@ def in_parallel(jobs: Sequence[Iterable[Result]]) -> Iterator[Iterator[Result]]:
 
 def in_threads(jobs: Iterable[Callable[[], Result]]) -> list[Result]:
     """For jobs that spend their time outside Python."""
-    with ThreadPoolExecutor(min(_cores(), MOST_THREADS)) as threads:
+    # A thread over a container's quota costs less than `_cores` takes to import.
+    with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_THREADS)) as threads:
         return list(threads.map(lambda job: job(), jobs))
 
 
