@@ -3,6 +3,7 @@ import pytest
 from clouds import DIMENSIONS, cloud, fitted, modelled
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.cluster import hierarchy
 
 from dronewatch.discovery.clustering import linkage
 from dronewatch.discovery.clustering.paper import Indices, algorithm_1, choose_k
@@ -97,3 +98,15 @@ def test_algorithm_1_finds_k_and_filters_by_size():
     ]:
         found = algorithm_1(pool, **filters)
         assert (found.curve.chosen, [len(one.members) for one in found.clusters]) == (4, expected)
+
+
+def test_the_curve_counts_the_large_clusters_at_each_cut():
+    points = np.concatenate([cloud(4 + n, size, 0, 0.2) for n, size in enumerate([40, 20, 9])])
+    frames, model = np.arange(69), modelled([LinkClass(label=one, kind="drone") for one in "abc"])
+    pool = Pooled(frames, frames, points, np.full(69, None), frames, frames * np.nan)
+    tree = hierarchy.linkage(model.gate.project(points) / model.gate.usual_threshold, "average")
+    sizes = [np.bincount(hierarchy.fcluster(tree, cut, "distance")) for cut in linkage.CUTS]
+    curve = linkage.curve(pool, model, 10)
+    assert [count for _, count in curve.points] == [(one >= 10).sum() for one in sizes]
+    assert dict(curve.points)[curve.chosen] == 2
+    assert curve == linkage.cluster(pool, model, 10).curve

@@ -1,5 +1,6 @@
 """`dronewatch review`: a page on which a person decides what each discovered class is."""
 
+import gc
 import logging
 from pathlib import Path
 from typing import Annotated
@@ -25,6 +26,7 @@ def review(
     ] = MIN_SHOWN_CLUSTER,
 ) -> None:
     """Write an HTML page of what a site has discovered, to name, merge or remove each class."""
+    gc.disable()  # it would take a tenth of this short process's time, and free next to nothing
     from dronewatch.reports.html import write_page
     from dronewatch.reports.review.page import page
     from dronewatch.site import Site

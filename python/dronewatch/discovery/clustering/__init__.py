@@ -1,6 +1,7 @@
-"""Clusterers: each is a module whose `cluster` is called like the one here."""
+"""Clusterers: each is a module whose `cluster` and `curve` are called like those here."""
 
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from dronewatch.core.arrays import Numbers
@@ -35,5 +36,14 @@ class Clustering(NamedTuple):
 
 def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
     """Find the links among these unknowns that are in `min_size` frames or more."""
+    return _clusterer(model).cluster(pool, model, min_size)
+
+
+def curve(pool: Pooled, model: Model, min_size: int) -> Curve | None:
+    """That of `cluster`, which can be far less work."""
+    return _clusterer(model).curve(pool, model, min_size)
+
+
+def _clusterer(model: Model) -> ModuleType:
     # Only now, so that a sensor does not wait for the libraries of clusterers that it never uses.
-    return import_module(f"{__name__}.{model.recipe.clusterer}").cluster(pool, model, min_size)
+    return import_module(f"{__name__}.{model.recipe.clusterer}")

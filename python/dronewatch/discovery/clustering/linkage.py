@@ -46,18 +46,13 @@ IN_STEP = 0.6
 def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
     if len(pool.ids) < 2:
         return Clustering([], None)
-    points = model.gate.project(pool.embeddings) / model.gate.usual_threshold
-    sample = thin_by_density(pool.embeddings, MAX_CLUSTERED, model.gate)
-    tree = hierarchy.linkage(_pairwise(points[sample]), "average")
-    leaders = nearest_squares(points, points[sample])[0]
-
-    def groups(cut: float) -> list[Numbers]:
-        numbers = hierarchy.fcluster(tree, cut, "distance")[leaders]
-        large = [one for one, size in Counter(numbers.tolist()).most_common() if size >= min_size]
-        return [np.flatnonzero(numbers == one) for one in large]
+    points, tree, leaders = _linked(pool, model)
+    numbers = hierarchy.fcluster(tree, SPAN, "distance")[leaders]
+    large = (one for one, size in Counter(numbers.tolist()).most_common() if size >= min_size)
+    groups = (np.flatnonzero(numbers == one) for one in large)
 
     accepted: list[Cluster] = []
-    parts = (part for group in groups(SPAN) for part in _parts(group, pool, points))
+    parts = (part for group in groups for part in _parts(group, pool, points))
     judged = in_threads(partial(_as_cluster, one, pool, points, model, min_size) for one in parts)
     for new in filter(None, judged):
         for place, larger in enumerate(accepted):
@@ -66,15 +61,42 @@ def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
                 break
         else:
             accepted.append(new)
-    curve = Curve(
-        [(float(cut), float(len(groups(cut)))) for cut in CUTS],
+    return Clustering(accepted, _curve(tree, leaders, min_size))
+
+
+def curve(pool: Pooled, model: Model, min_size: int) -> Curve | None:
+    return _curve(*_linked(pool, model)[1:], min_size) if len(pool.ids) > 1 else None
+
+
+def _linked(pool: Pooled, model: Model) -> tuple[Embeddings, np.ndarray, Numbers]:
+    """The pool's points, the tree of a sample of them, and each point's nearest leaf."""
+    points = model.gate.project(pool.embeddings) / model.gate.usual_threshold
+    sample = thin_by_density(pool.embeddings, MAX_CLUSTERED, model.gate)
+    tree = hierarchy.linkage(_pairwise(points[sample]), "average")
+    leaders, rest = np.empty(len(points), np.int64), np.delete(np.arange(len(points)), sample)
+    leaders[sample] = np.arange(len(sample))
+    if len(rest):
+        leaders[rest] = nearest_squares(points[rest], points[sample])[0]
+    return points, tree, leaders
+
+
+def _curve(tree: np.ndarray, leaders: Numbers, min_size: int) -> Curve:
+    """In one pass over the merges, because SciPy checks the whole tree again for each cut."""
+    sizes = np.bincount(leaders, minlength=len(tree) + 1).tolist()
+    counts = [sum(size >= min_size for size in sizes)]  # of large clusters, after each merge
+    for one, other in tree[:, :2].astype(int).tolist():
+        sizes.append(sizes[one] + sizes[other])
+        parts = (sizes[one] >= min_size) + (sizes[other] >= min_size)
+        counts.append(counts[-1] - parts + (sizes[-1] >= min_size))
+    merges = np.searchsorted(tree[:, 2], CUTS, "right")
+    return Curve(
+        [(float(cut), float(counts[done])) for cut, done in zip(CUTS, merges, strict=True)],
         chosen=SPAN,
         across="Cut, in thresholds of the gate",
         up=f"Clusters of {min_size} frames or more",
         reading="A long plateau around the chosen cut means a clear count.",
         counts=True,
     )
-    return Clustering(accepted, curve)
 
 
 def _pairwise(points: Embeddings) -> np.ndarray:

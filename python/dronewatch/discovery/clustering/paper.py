@@ -72,6 +72,10 @@ def cluster(pool: Pooled, model: Model, min_size: int) -> Clustering:
     return algorithm_1(pool.embeddings, min_size)
 
 
+def curve(pool: Pooled, model: Model, min_size: int) -> Curve | None:
+    return cluster(pool, model, min_size).curve
+
+
 def algorithm_1(embeddings: Embeddings, min_size: int, max_size: int = MAX_SIZE) -> Clustering:
     """Without its filter on purity, which needs labels."""
     if len(embeddings) < min_size or not (found := search(preprocessed(embeddings), min_size)):

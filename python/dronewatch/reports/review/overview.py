@@ -75,7 +75,7 @@ class Overview(NamedTuple):
         model, min_size, pool, clustering, *_ = self
         links = (one for one in self.pictured if one.kind != "ambient")
         if put_back := [one.number for one in links if one.number is not None]:
-            clustering = entries.clustered_again(put_back, pool, clustering, model, min_size)
+            return entries.curve_with(put_back, pool, clustering, model, min_size)
         return clustering.curve
 
 
