@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query, Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 
-from dronewatch.console.figures import spectrogram_png
+from dronewatch.console.figures import marked_png
 from dronewatch.console.parameters import Before, Kept, OneEvent, Wanted, place_after
 from dronewatch.core.records import Json
 from dronewatch.core.sheets import BYTE_ORDER_MARK
@@ -75,7 +75,7 @@ def picture(history: Kept, event: OneEvent) -> Response:
     """The frame in which it appeared, with its bursts marked."""
     if not (found := history.picture(event.id)):
         raise HTTPException(404, "The event has no picture. The oldest go as the history fills.")
-    return Response(spectrogram_png(found, marked=True), media_type="image/png")
+    return Response(marked_png(found), media_type="image/png")
 
 
 @router.get("/events/{id}/snapshot.sigmf-{part}")

@@ -14,6 +14,7 @@ from dronewatch.console.discoveries import Discoveries
 from dronewatch.console.guard import Access, Guard
 from dronewatch.console.pool import PoolPart
 from dronewatch.console.responses import refusal
+from dronewatch.console.waterfall import Waterfall
 from dronewatch.errors import DronewatchError, StorageError
 from dronewatch.history.live import LiveReader
 from dronewatch.history.reader import History
@@ -31,6 +32,7 @@ def make_app(site: Site, pool: PoolPart, access: Access) -> FastAPI:
     )
     app.state.history, app.state.live = History(site), LiveReader(site.folder)
     app.state.discoveries, app.state.pool = Discoveries(site), pool
+    app.state.waterfall = Waterfall()
     app.state.discoveries.classes(1)  # which loads the model now, and not for the first page
     for routes in api, edits, metrics, pages:
         app.include_router(routes.router)

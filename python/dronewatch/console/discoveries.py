@@ -12,6 +12,10 @@ from dronewatch.site import Site
 ON_A_PAGE = 10
 
 
+def unreviewed(site: Site) -> int:
+    return sum(one.kind == "unreviewed" for one in site.classes())
+
+
 class Classes(NamedTuple):
     model: Model
     cards: list[Card]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+from dronewatch.console import waterfall
 from dronewatch.core.records import Detection, Levels
 from dronewatch.history.pictures import Picture
 from dronewatch.outputs.text import link_name
@@ -54,20 +55,24 @@ def spectrogram(picture: Picture) -> Spectrogram:
     frame = picture.record
     assert frame.sample_count and frame.rate_hz
     low, high = ((frame.column_edge_hz(edge) or 0) / 1e6 for edge in (0, frame.columns))
+    range_db = _range_db(picture.pixels)
     return Spectrogram(
-        embedded("png", spectrogram_png(picture)),
+        embedded("png", _coloured(picture.pixels, range_db)),
         Axis("MHz" if frame.freq_hz else "MHz from the centre", low, high),
         Axis("ms", 0, 1e3 * frame.sample_count / frame.rate_hz),
-        _range_db(picture),
+        range_db,
         _emitters(picture),
     )
 
 
-def spectrogram_png(picture: Picture, marked: bool = False) -> bytes:
+def scrolled(pixels: np.ndarray, range_db: int) -> tuple[str, Axis]:
+    """A waterfall's image, and its axis of time."""
+    return embedded("png", _coloured(pixels, range_db)), Axis("s ago", 0, waterfall.SECONDS)
+
+
+def marked_png(picture: Picture) -> bytes:
     """Frequency runs across it, and time down."""
-    plain = coloured((picture.pixels + NOISE_DB) / (_range_db(picture) + NOISE_DB))
-    if not marked:
-        return plain
+    plain = _coloured(picture.pixels, _range_db(picture.pixels))
     image = Image.open(io.BytesIO(plain)).convert("RGB")
     scale = np.tile(image.size, 2) / 100
     for emitter in _emitters(picture):
@@ -101,9 +106,13 @@ def trend(levels: Levels) -> str:
     return "steady" if abs(change) < TREND_DB else "rising" if change > 0 else "falling"
 
 
-def _range_db(picture: Picture) -> int:
+def _coloured(pixels: np.ndarray, range_db: int) -> bytes:
+    return coloured((pixels + NOISE_DB) / (range_db + NOISE_DB))
+
+
+def _range_db(pixels: np.ndarray) -> int:
     """In steps, so that the noise keeps its colour from frame to frame."""
-    return max(LEAST_RANGE_DB, int(picture.pixels.max()) // 15 * 15 + 10)
+    return max(LEAST_RANGE_DB, int(pixels.max()) // 15 * 15 + 10)
 
 
 def _emitters(picture: Picture) -> list[Emitter]:

@@ -8,16 +8,17 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from starlette.responses import Response
 
+from dronewatch.console.discoveries import unreviewed
 from dronewatch.console.parameters import Kept
 from dronewatch.core.records import LISTENING, STOPPED
 from dronewatch.events.health import FAULTS
 from dronewatch.history.reader import History
-from dronewatch.history.records import LOST
+from dronewatch.history.records import LOST, UNRECORDED
 from dronewatch.recognition.naming import UNKNOWN
 
 router = APIRouter()
 
-STATES = LISTENING, STOPPED, LOST, *FAULTS
+STATES = LISTENING, STOPPED, LOST, UNRECORDED, *FAULTS
 # By their keys in a status.
 OF_A_SENSOR = {
     "frames": (CounterMetricFamily, "frames", "Frames made since the sensor started."),
@@ -42,10 +43,13 @@ class Collector:
         yield from self._sensors()
         yield from self._links()
         site = self._history.site
-        unreviewed = sum(one.kind == "unreviewed" for one in site.classes())
         for name, help, value in [
             ("model_version", "The site's current model.", site.version),
-            ("unreviewed_classes", "Discovered classes that wait for a decision.", unreviewed),
+            (
+                "unreviewed_classes",
+                "Discovered classes that wait for a decision.",
+                unreviewed(site),
+            ),
             ("pooled_unknowns", "Unknown sightings that are not yet learned.", len(site.pool)),
         ]:
             yield GaugeMetricFamily(f"dronewatch_{name}", help, value)

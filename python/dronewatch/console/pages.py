@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request
 from starlette.responses import RedirectResponse, Response
 
-from dronewatch.console.discoveries import Discoveries
+from dronewatch.console.discoveries import Discoveries, unreviewed
 from dronewatch.console.parameters import Before, Kept, OneEvent, Wanted, place_after
 from dronewatch.console.pool import PoolPart
 from dronewatch.console.responses import page
@@ -39,16 +39,19 @@ def sensors_and_links(request: Request, history: Kept) -> Response:
 
 @router.get("/parts/waterfalls")
 def waterfalls(request: Request, history: Kept) -> Response:
-    running = [one for one in history.sensors() if one.is_running]
-    pictures = [(one, request.app.state.live.latest(one.run)) for one in running]
+    state, pictures = request.app.state, []
+    for sensor in (one for one in history.sensors() if one.is_running):
+        picture = state.live.latest(sensor.run)
+        pictures.append((sensor, picture, picture and state.waterfall.after(sensor.run, picture)))
     return page(request, "parts/waterfalls.html", pictures=pictures)
 
 
 @router.get("/history")
 def events(request: Request, history: Kept, wanted: Wanted, before: Before) -> Response:
-    first, last = history.extent() or (0, 0)
-    if not request.url.query and first < time.time() - DAY < last:
-        return RedirectResponse("/history?since=24h")
+    if not request.url.query:
+        first, last = history.extent() or (0, 0)
+        if first < time.time() - DAY < last:
+            return RedirectResponse("/history?since=24h")
     links = history.links()
     return _whole(
         request,
@@ -56,7 +59,7 @@ def events(request: Request, history: Kept, wanted: Wanted, before: Before) -> R
         "history.html",
         timeline=Timeline.of(history, wanted),
         labels=sorted({one.label or UNKNOWN for one in links} | {*wanted.labels}, key=str.casefold),
-        names=sorted({one.sensor for one in links} | {one.sensor for one in history.sensors()}),
+        links=links,
         **_listed(history, wanted, before),
     )
 
@@ -125,8 +128,8 @@ def classes(request: Request, history: Kept) -> Response:
 
 
 def _whole(request: Request, history: History, template: str, **values: object) -> Response:
-    unreviewed = sum(one.kind == "unreviewed" for one in history.site.classes())
-    return page(request, template, sensors=history.sensors(), unreviewed=unreviewed, **values)
+    values |= {"sensors": history.sensors(), "unreviewed": unreviewed(history.site)}
+    return page(request, template, **values)
 
 
 def _listed(history: History, wanted: Filter, before: Place | None) -> Json:

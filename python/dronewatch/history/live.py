@@ -74,6 +74,18 @@ class LiveReader:
                     return
 
 
+def say_unrecorded(site: Path, run: int) -> None:
+    """The heartbeat of a sensor that cannot write its history. An empty file needs no room."""
+    with suppress(OSError):
+        _path(site, run, ".unrecorded").touch()
+
+
+def is_unrecorded(site: Path, run: int) -> bool:
+    with suppress(OSError):
+        return abs(time.time() - _path(site, run, ".unrecorded").stat().st_mtime) < STALE_AFTER
+    return False
+
+
 def remove_leftovers(site: Path) -> None:
     """Those of sensors that were killed. One that runs writes its own again at once."""
     for path in site.glob(".live-*"):
@@ -81,8 +93,8 @@ def remove_leftovers(site: Path) -> None:
             path.unlink()
 
 
-def _path(site: Path, run: int) -> Path:
-    return site / f".live-{run}"
+def _path(site: Path, run: int, suffix: str = "") -> Path:
+    return site / f".live-{run}{suffix}"
 
 
 def _is_viewed(site: Path) -> bool:

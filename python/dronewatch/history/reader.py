@@ -16,8 +16,17 @@ from dronewatch.errors import DronewatchError
 from dronewatch.history import database
 from dronewatch.history.filters import Filter, Moment
 from dronewatch.history.links import Link, chosen, links_of
+from dronewatch.history.live import is_unrecorded
 from dronewatch.history.pictures import Picture
-from dronewatch.history.records import LOST, LOST_AFTER, Activity, KeptEvent, Listening, Sensor
+from dronewatch.history.records import (
+    LOST,
+    LOST_AFTER,
+    UNRECORDED,
+    Activity,
+    KeptEvent,
+    Listening,
+    Sensor,
+)
 from dronewatch.site import Site
 
 AT_ONCE = 1000
@@ -84,7 +93,8 @@ class History:
         with self._reading() as db:
             for run, sensor, text, stored, is_alive in db.execute(query):
                 state = (status := json.loads(text))["state"]
-                state = state if is_alive or state == STOPPED else LOST
+                if not is_alive and state != STOPPED:
+                    state = UNRECORDED if is_unrecorded(self.site.folder, run) else LOST
                 found.append(Sensor(run, sensor, state, stored, status))
         # A recording that has been played to its end is no sensor that is missing.
         missed = [one for one in found if one.state != STOPPED or one.status.get("live")]

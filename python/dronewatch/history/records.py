@@ -7,6 +7,8 @@ from dronewatch.core.records import STOPPED, Json, Levels, Record
 # Of a sensor that has fallen silent without stopping, and of the links that it had on the air.
 LOST = "lost"
 LOST_AFTER = 3.0  # seconds without a heartbeat
+# Of a sensor that runs but cannot write its history, as on a full disk.
+UNRECORDED = "unrecorded"
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class KeptEvent(Record):
 class Sensor(Record):
     run: int
     sensor: str
-    state: str  # as in its status, or lost
+    state: str  # as in its status, or lost, or unrecorded
     heard_at: float
     status: Json = field(hash=False)  # its latest
 

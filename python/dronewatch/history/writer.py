@@ -15,7 +15,7 @@ from dronewatch.events.track import view_of
 from dronewatch.events.tracker import Tracker
 from dronewatch.history import database, rows
 from dronewatch.history.coverage import Coverage, Span
-from dronewatch.history.live import LiveWriter, remove_leftovers
+from dronewatch.history.live import LiveWriter, remove_leftovers, say_unrecorded
 from dronewatch.history.pictures import Picture, PicturedRecord
 from dronewatch.history.pruning import Caps, prune
 from dronewatch.history.rows import EventRow
@@ -109,6 +109,8 @@ class HistoryWriter:
         if at_once or time.monotonic() - self._saved_at >= HEARTBEAT:
             self._hold(self._tracker.on_air())
             self._save()
+            if self._run and not self._db:
+                say_unrecorded(self._folder, self._run)
 
     def _hold(self, events: list[Event]) -> None:
         for event in events:
