@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from sensing import EPOCH, Sensor
 
 from dronewatch import DronewatchError, History
-from dronewatch.history import database, live, pruning, rows, writer
+from dronewatch.core.arrays import shrunk
+from dronewatch.history import database, live, pruning, reader, rows, writer
 from dronewatch.history.filters import Filter
-from dronewatch.history.pictures import _shrunk
 
 DAY = 86_400
 
@@ -42,6 +42,23 @@ def test_a_locked_history_stops_no_event_and_gets_them_later(site, monkeypatch, 
     sensor.stop()
     assert ids(site) == appeared(sensor)
     assert all(one.has_picture and one.levels for one in History(site).events())
+
+
+def test_a_sensor_that_cannot_write_is_not_lost_until_it_falls_silent(site, monkeypatch):
+    def states():
+        return [one.state for one in History(site).sensors()]
+
+    for module, name in (database, "PATIENCE"), (writer, "HEARTBEAT"), (reader, "LOST_AFTER"):
+        monkeypatch.setattr(module, name, 0)
+    monkeypatch.setattr(live, "STALE_AFTER", 1000)
+    sensor = Sensor(site).hear(1)
+    assert states() == ["lost"]
+    with closing(sqlite3.connect(site.folder / "history.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        sensor.hear(1)
+    assert states() == ["unrecorded"]
+    monkeypatch.setattr(live, "STALE_AFTER", 0)
+    assert states() == ["lost"]
 
 
 def test_a_damaged_history_stops_no_event_and_is_not_overwritten(site):
@@ -135,7 +152,7 @@ def test_a_long_events_levels_stay_few_and_keep_their_peak(heights, repeats):
 def test_a_shrunken_picture_loses_no_burst(size, data):
     pixels = np.zeros((size, 1), np.uint8)
     pixels[place := data.draw(st.integers(0, size - 1))] = 9
-    (found,) = np.flatnonzero(small := _shrunk(pixels, 256))
+    (found,) = np.flatnonzero(small := shrunk(pixels, (256, 256)))
     assert len(small) == min(size, 256) and abs(found - place * len(small) / size) <= 1
 
 
@@ -156,7 +173,7 @@ ON_A_FULL_DISK = """
 import contextlib, json, logging, os, sys
 from sensing import Sensor
 from dronewatch import History, Site
-from dronewatch.history import writer
+from dronewatch.history import live, reader, writer
 
 def fill():
     with open(f"{sys.argv[1]}/filler", "ab", 0) as file, contextlib.suppress(OSError):
@@ -177,6 +194,10 @@ sensor = Sensor(site, time=1.76e9).fly("syma")
 fill()
 sensor.fly("flysky", side=256)
 show()
+reader.LOST_AFTER = writer.HEARTBEAT = 0
+live.STALE_AFTER = 1000
+sensor.hear(1)
+assert History(site).sensors()[-1].state == "unrecorded"
 os.truncate(f"{sys.argv[1]}/filler", 0)
 sensor.stop()
 show()

@@ -24,6 +24,18 @@ def sample_list(items: Sequence[Item], most: int) -> list[Item]:
     return [items[index] for index in sample_evenly(np.arange(len(items)), most)]
 
 
+def shrunk(image: np.ndarray, most: tuple[int, int]) -> np.ndarray:
+    """To at most so many rows and columns. By its peaks, so that no short burst is lost."""
+    for rows in most:
+        if len(image) > rows:
+            # Several times faster than `maximum.reduceat`, and a sensor does this.
+            edges = np.linspace(0, len(image), rows + 1).astype(int)
+            steps = range(np.diff(edges).max())
+            image = np.max([image[np.minimum(edges[:-1] + n, edges[1:] - 1)] for n in steps], 0)
+        image = image.T
+    return image
+
+
 def squared_distances(some: Embeddings, others: Embeddings) -> np.ndarray:
     squares = some @ (-2 * others.T)
     squares += np.square(some).sum(axis=1, keepdims=True)

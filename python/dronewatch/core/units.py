@@ -8,6 +8,12 @@ PREFIXES = {"": 0, "k": 3, "m": 6, "g": 9}  # no radio counts in millihertz
 _QUANTITY = re.compile(r"(.*?)([kmg]?)(?:hz|sps|sa?/s)?", re.DOTALL)
 
 
+def megahertz(low: float, high: float) -> str:
+    """A band in Hz, as a person reads it in MHz. A narrow one has more decimals."""
+    decimals = 1 if high - low >= 1e6 else 3
+    return f"{low / 1e6:.{decimals}f} to {high / 1e6:.{decimals}f}"
+
+
 def hertz(written: str | float) -> float:
     """Read 20e6, 20M, 20 MS/s, 20Msps or 2.44 GHz."""
     match = _QUANTITY.fullmatch(str(written).strip().lower())

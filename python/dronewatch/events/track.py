@@ -34,7 +34,7 @@ class Sighting(NamedTuple):
 
 @dataclass(eq=False)
 class Track:
-    first: Origin
+    first: Origin  # of its first frame, without that frame's detections and levels
     latest: Detection
     first_time: float
     last_time: float

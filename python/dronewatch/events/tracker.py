@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import fields
 from typing import Annotated
 
 from pydantic import Field
@@ -15,6 +16,7 @@ from dronewatch.core.records import (
     Event,
     EventKind,
     FrameRecord,
+    Origin,
 )
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
@@ -158,7 +160,7 @@ class Tracker:
         shares: Shares = {}
         while left:
             first = max(left, key=lambda one: one.score)
-            track = Track(record, first, self._time, self._time, band_of(first))
+            track = Track(_origin(record), first, self._time, self._time, band_of(first))
             self._tracks.append(track)
             shares[track] = track.pick(left, record, Shape.is_like) or [first]
             row = min(box[0] for one in shares[track] for box in one.boxes)
@@ -211,6 +213,10 @@ def _timing(record: FrameRecord) -> tuple[float, float]:
             " samples, not ready spectrograms."
         )
     return record.time, record.sample_count / record.rate_hz
+
+
+def _origin(record: FrameRecord) -> Origin:
+    return Origin(*(getattr(record, one.name) for one in fields(Origin)))
 
 
 def _rest(detections: list[Detection], taken: list[Detection]) -> list[Detection]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dronewatch.core.arrays import shrunk
 from dronewatch.core.records import Detection, FrameRecord
 from dronewatch.frames.noise import Levels
 
@@ -32,7 +33,7 @@ class Picture(NamedTuple):
         # Half of the noise lies under 0 dB, and would be most of the bytes.
         pixels = np.fmin(np.fmax(frame.levels, 0), LOUDEST_DB).astype(np.uint8)
         record = replace(FrameRecord(**facts), detections=detections)
-        return cls(record, _shrunk(_shrunk(pixels, most).T, most).T)
+        return cls(record, shrunk(pixels, (most, most)))
 
     def to_bytes(self, compression: int) -> bytes:
         head = json.dumps([self.record.to_dict(), self.pixels.shape]).encode()
@@ -49,12 +50,3 @@ class Picture(NamedTuple):
             )
         except (zlib.error, ValueError, TypeError):
             return None
-
-
-def _shrunk(pixels: NDArray[np.uint8], most: int) -> NDArray[np.uint8]:
-    """By its peaks, so that no short burst is lost."""
-    if len(pixels) <= most:
-        return pixels
-    edges = np.linspace(0, len(pixels), most + 1).astype(int)
-    steps = range(np.diff(edges).max())
-    return np.max([pixels[np.minimum(edges[:-1] + step, edges[1:] - 1)] for step in steps], axis=0)

@@ -1,5 +1,6 @@
 """An event's figures, for a person to read."""
 
+from dronewatch.core.units import megahertz
 from dronewatch.history.gaps import Hearing
 from dronewatch.history.records import KeptEvent
 
@@ -7,9 +8,7 @@ UNITS = ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)
 
 
 def band(event: KeptEvent) -> str:
-    low, high = event.freq_low_hz / 1e6, event.freq_high_hz / 1e6
-    decimals = 1 if high - low >= 1 else 3
-    return f"{low:.{decimals}f} to {high:.{decimals}f} MHz"
+    return f"{megahertz(event.freq_low_hz, event.freq_high_hz)} MHz"
 
 
 def heard_for(hearing: Hearing) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronewatch.core.arrays import sample_list
+from dronewatch.core.arrays import sample_list, shrunk
 from dronewatch.core.records import Json
 from dronewatch.recognition.model import Model
 from dronewatch.reports.drawing import Axis, coloured
@@ -63,11 +63,8 @@ def _spectrogram(image: np.ndarray, pixel: Pixel | None) -> Panel:
 
 
 def _coloured(image: np.ndarray) -> str:
-    """Levels from 0 to 1. A large one shrinks by its peaks, so that no short burst is lost."""
-    for axis, (size, most) in enumerate(zip(image.shape, MOST_PIXELS, strict=True)):
-        starts = np.linspace(0, size, min(size, most), endpoint=False).astype(int)
-        image = np.maximum.reduceat(image, starts, axis)
-    return embedded("png", coloured(image.T[::-1]))
+    """Levels from 0 to 1."""
+    return embedded("png", coloured(shrunk(image, MOST_PIXELS).T[::-1]))
 
 
 def _sightings(entry: Entry, heard: list[Json]) -> Panel:

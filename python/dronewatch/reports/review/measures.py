@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.ticker import EngFormatter
 
 from dronewatch.core.records import Json, is_utc
+from dronewatch.core.units import megahertz
 from dronewatch.frames.geometry import Geometry
 from dronewatch.site.discoveries import KEPT_SIGHTINGS
 
@@ -72,11 +73,10 @@ def occasion(heard: Sequence[Json]) -> str:
 def band(heard: Sequence[Json]) -> Iterator[Fact]:
     if heard and heard[0]["rate_hz"]:
         # One burst that was wrongly given to it must not stretch the band.
-        low = np.percentile([one["freq_low_hz"] for one in heard], 5) / 1e6
-        high = np.percentile([one["freq_high_hz"] for one in heard], 95) / 1e6
-        decimals = 1 if high - low >= 1 else 3
+        low = np.percentile([one["freq_low_hz"] for one in heard], 5)
+        high = np.percentile([one["freq_high_hz"] for one in heard], 95)
         unit = "MHz" if heard[0]["freq_hz"] else "MHz from the centre"
-        yield Fact("Band", f"{low:.{decimals}f} to {high:.{decimals}f}", unit)
+        yield Fact("Band", megahertz(low, high), unit)
 
 
 def bursts(heard: Sequence[Json], pixel: Pixel | None) -> Iterator[Fact]:
