@@ -116,7 +116,7 @@ def wav(container, subtype):
 
 
 PLAIN = wav("WAV", "PCM_16")
-AUXI = PLAIN[:36] + b"auxi\x24\0\0\0" + bytes(32) + b"\0\0\0\x40" + PLAIN[36:] + b"LIST\0\0\0\0"
+AUXI = PLAIN[:36] + b"auxi\x24\0\0\0" + bytes(32) + b"\0\0\0\x30" + PLAIN[36:] + b"LIST\0\0\0\0"
 
 
 @thorough
