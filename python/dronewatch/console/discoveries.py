@@ -1,15 +1,19 @@
 """What `review` shows of the classes, kept until the model changes, because it is slow to make."""
 
 import functools
+import threading
+from contextlib import suppress
 from typing import NamedTuple
 
+from dronewatch.errors import DronewatchError
 from dronewatch.recognition.model import Model
-from dronewatch.reports.review.cards import Card, cards
+from dronewatch.reports.review.cards import Card, Link, cards
 from dronewatch.reports.review.entries import Entry, listed_classes
 from dronewatch.reports.review.figure import entry_svg
 from dronewatch.site import Site
 
 ON_A_PAGE = 10
+LOOK_EVERY = 1.0  # seconds
 
 
 def unreviewed(site: Site) -> int:
@@ -28,12 +32,20 @@ class Classes(NamedTuple):
 
 class Discoveries:
     def __init__(self, site: Site) -> None:
-        self._site = site
+        self._site, self._turn = site, threading.Lock()
+        self._measured: dict[str, Link] = {}
         self._entries = functools.lru_cache(1)(self._read_entries)
         self._pages = functools.lru_cache(4)(self._read_page)
 
     def classes(self, page: int) -> Classes:
-        return self._pages(self._site.version, page)
+        with self._turn:
+            return self._pages(self._site.version, page)
+
+    def keep_ready(self, stopping: threading.Event) -> None:
+        """Loads each new model, which takes longer than a page may."""
+        while not stopping.wait(LOOK_EVERY):
+            with suppress(DronewatchError, OSError):  # a page tells of it
+                self.classes(1)
 
     def figure(self, label: str) -> str | None:
         model, everything = self._entries(self._site.version)
@@ -42,7 +54,7 @@ class Discoveries:
     def _read_page(self, version: int, page: int) -> Classes:
         model, everything = self._entries(version)
         shown = everything[(page - 1) * ON_A_PAGE : page * ON_A_PAGE]
-        return Classes(model, cards(shown, everything, model), everything)
+        return Classes(model, cards(shown, everything, model, self._measured), everything)
 
     def _read_entries(self, _version: int) -> tuple[Model, list[Entry]]:
         model = self._site.model()

@@ -7,6 +7,7 @@ import re
 import secrets
 import socket
 import ssl
+import threading
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -56,8 +57,9 @@ class Server:
 
     def load(self, site: Site) -> None:
         self.pool = PoolPart(site)
+        self._app = make_app(site, self.pool, self._access)
         config = uvicorn.Config(
-            make_app(site, self.pool, self._access),
+            self._app,
             ssl_certfile=self._cert,
             log_config=None,
             log_level="error",
@@ -71,8 +73,13 @@ class Server:
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
-        with self._socket, closing(self.pool):
-            self._server.run([self._socket])
+        stopping = threading.Event()
+        threading.Thread(target=self._app.state.discoveries.keep_ready, args=[stopping]).start()
+        try:
+            with self._socket, closing(self.pool):
+                self._server.run([self._socket])
+        finally:
+            stopping.set()
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -25,13 +25,24 @@ class Card(NamedTuple):
     companions: list[Companion]
 
 
-def cards(entries: Sequence[Entry], among: Sequence[Entry], model: Model) -> list[Card]:
-    """`among` is all that they may have been heard with, themselves included."""
+def cards(
+    entries: Sequence[Entry],
+    among: Sequence[Entry],
+    model: Model,
+    measured: dict[str, Link] | None = None,
+) -> list[Card]:
+    """`among` is all that they may have been heard with, themselves included.
+
+    `measured` keeps each link by its id for the next call, since a discovery never changes.
+    """
+    measured = {} if measured is None else measured
+    for link in (link for one in entries for link in one.links if link.id not in measured):
+        measured[link.id] = _link(link, model)
     heard_with = dict(zip(among, companions(among, model), strict=True))
     return [
         Card(
             one,
-            [_link(link, model) for link in one.links],
+            [measured[link.id] for link in one.links],
             nearest_known(one, model),
             heard_with[one],
         )
