@@ -1,5 +1,6 @@
-# Sourced (public descriptions of the standard): modulation at 1 and 2 Mb/s, channel grid.
-# Assumed: the packet lengths, the gap, the interval, the channels avoided.
+# Sourced (public descriptions of the standard): modulation at 1 and 2 Mb/s, channel grid,
+# intervals of whole steps of 1.25 ms.
+# Assumed: the packet lengths, the gap, which intervals are usual, the channels avoided.
 family: ble
 kind: ambient
 description: Bluetooth Low Energy connection
@@ -9,7 +10,7 @@ channels:
   - {first_hz: 2428e6, step_hz: 2e6, count: 26}
 hopping: {every: 2, channels: {one_of: [null, {between: [9, 37]}]}}
 rhythms:
-  - period_s: [7.5e-3, 50e-3]
+  - period_s: {one_of: [7.5e-3, 8.75e-3, 11.25e-3, 15e-3, 20e-3, 30e-3, 48.75e-3]}
     packets:
       - modulation: &fsk
           one_of:
