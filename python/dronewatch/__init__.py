@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dronewatch.core.records import Candidate as Candidate
     from dronewatch.core.records import Detection as Detection
     from dronewatch.core.records import Event as Event
     from dronewatch.core.records import FrameRecord as FrameRecord
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 # Imported on first use, so that --help is quick and `doctor` runs on a broken installation.
 _MODULES = {
+    "Candidate": "core.records",
     "Detection": "core.records",
     "Detector": "detector",
     "DronewatchError": "errors",

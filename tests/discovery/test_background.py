@@ -8,12 +8,18 @@ from dronewatch.core.records import Origin
 from dronewatch.discovery import background
 from dronewatch.discovery.beat import keeps_a_beat
 from dronewatch.discovery.flights import Sighting, find_flights
+from dronewatch.events.tracker import Tracker
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.site import Site
 
 ROWS, SAMPLES = 512, 2**20
 MODEL = modelled([LinkClass(label=label, kind="drone") for label in "abc"])
+
+
+@pytest.fixture(scope="module")
+def lookalike(frames):
+    return frames(28, "lightbridge_control:snr=16", seed=1)
 
 
 def beating(frame, rng):
@@ -72,6 +78,10 @@ def test_an_unknown_with_no_beat_is_ambient_unless_it_visits(bursts):
     assert flights(400, lambda n: 100 < n < 130, bursts) == [(None, False)]
 
 
+def test_an_unknown_that_never_pauses_is_left_out_if_its_level_moves():
+    assert flights(400, always, ceaseless, snr_db=lambda n: 10 + n / 50) == [(None, False)]
+
+
 def test_what_a_scan_looks_away_from_has_not_left():
     def tuned(frame):
         return 2e9 + 1e8 * (frame // 40 % 3)
@@ -112,6 +122,25 @@ def test_drones_that_flew_in_a_survey_are_still_reported_and_the_rest_is_not(
     assert all(set(one) == {None, "elrs_flrc"} for one in names(site, heard[28:]))
     assert "elrs_flrc was in" in caplog.text
     assert "An unknown link was in" in caplog.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_fixture", [False, True])
+def test_a_controller_like_bluetooth_is_reported_after_a_survey_unless_it_is_a_fixture(
+    is_fixture, lookalike, starter, tmp_path, monkeypatch
+):
+    def events(model):
+        tracker, records = Tracker(), (analyse(frame, model).record for frame in lookalike)
+        return [one.label for record in records for one in tracker.update(record)]
+
+    monkeypatch.setattr("dronewatch.discovery.flights._is_fixture", lambda *_: is_fixture)
+    site, survey = Site.open_or_start(tmp_path / "site"), background.Survey(starter)
+    analyses = [analyse(frame, starter) for frame in lookalike]
+    assert sum(bool(one.record.detections) for one in analyses) < len(analyses) / 5
+    for one in analyses:
+        survey.add(one)
+    survey.publish_to(site)
+    assert events(site.model()) == ([] if is_fixture else [None])
 
 
 def test_a_long_survey_is_judged_in_stretches(frames, starter, names, tmp_path, monkeypatch):

@@ -247,6 +247,17 @@ def test_a_link_is_not_gone_while_the_sensor_is_deaf(fault):
     assert updates[-2].last_time < 2
 
 
+def test_a_link_that_masks_the_view_is_an_unknown_for_as_long():
+    tracker, events = Tracker(), []
+    for number in range(200):
+        masked = {"fault": "masked", "floor_rise_db": 21.5} if number < 60 else {}
+        events += tracker.update(replace(record(number * FRAME, []), **masked))
+    first, *_, last = events
+    assert (first.event, first.label, first.snr_db, first.time) == ("appeared", None, 21.5, FRAME)
+    assert first.freq_high_hz - first.freq_low_hz == 100
+    assert (last.event, last.id, round(last.time)) == ("gone", first.id, 6)
+
+
 def test_a_link_that_left_meanwhile_is_gone_once_the_sensor_hears_again():
     *_, gone = follow((1, None, True), (10, "jammed", False), (9, None, False))
     assert (gone.event, round(gone.time), gone.state) == ("gone", 14, "listening")

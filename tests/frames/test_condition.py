@@ -40,7 +40,7 @@ def frame(samples, freq=2.44e9, source="air"):
     return made
 
 
-def faults(frames, gap=1):
+def origins(frames, gap=1):
     """With a gap between them, because these tests play one frame again and again."""
     condition = Condition()
     placed = (
@@ -49,7 +49,11 @@ def faults(frames, gap=1):
         )
         for number, one in enumerate(frames)
     )
-    return [condition.mark(one).origin.fault for one in placed]
+    return [condition.mark(one).origin for one in placed]
+
+
+def faults(frames, gap=1):
+    return [one.fault for one in origins(frames, gap)]
 
 
 def story(*parts):
@@ -190,6 +194,12 @@ def test_a_link_that_fills_the_view_is_no_jammer_and_traffic_does_not_excuse_one
     loud = air(*links, freq=5.8e9, impairments=False).read(count)[0]
     loud += 10 ** (jammer_db / 20) * np.random.default_rng(0).permutation(quiet)
     assert faults(framed(quiet) * 5 + framed(loud) * 25)[-1] == fault
+
+
+def test_a_jammed_frame_says_how_far_the_floor_has_risen():
+    first, *_, last = origins([frame(AIR)] * 5 + [frame(AIR + noise(1, 20))] * 15)
+    assert first.floor_rise_db is None
+    assert last.floor_rise_db == pytest.approx(20, abs=1)
 
 
 def test_silence_at_the_start_is_not_the_floor():

@@ -21,6 +21,7 @@ LISTENING, STOPPED = "listening", "stopped"
 # The faults that a frame can show.
 NO_SIGNAL, STUCK, CLIPPING = "no_signal", "stuck", "clipping"
 JAMMED, MASKED = "jammed", "masked"
+EMITTERS = "detections", "candidates"  # the keys of a frame's record that list them
 Self = TypeVar("Self", bound="Record")
 
 # A burst that comes within this many columns of the band's edge may go on beyond it.
@@ -92,6 +93,7 @@ class Origin(Record):
     freq_hz: float | None = None
     live: bool = False  # from a radio, which cannot be made to wait
     fault: str | None = None  # of the sensor, which may hide a link in this frame
+    floor_rise_db: float | None = None  # over the usual, in a frame that is jammed or masked
 
     def column_edge_hz(self, column: float) -> float | None:
         """An offset from the centre, if the centre is not known."""
@@ -138,14 +140,27 @@ class Detection(Record):
         return vars(self) | {"boxes": list(map(list, self.boxes)), "class_ids": [*self.class_ids]}
 
 
-@dataclass(frozen=True, kw_only=True)
-class FrameRecord(Origin):
-    """What was heard in one frame, strongest first. Ambient traffic is left out."""
+@dataclass(frozen=True)
+class Candidate(Record):
+    """An emitter that one frame cannot tell from ambient traffic. Many frames may."""
 
-    detections: list[Detection] = field(hash=False)
+    score: float
+    snr_db: float
+    boxes: Annotated[Boxes, Field(min_length=1)] = field(hash=False)
 
     def to_dict(self) -> Json:
-        return vars(self) | {"detections": [one.to_dict() for one in self.detections]}
+        return vars(self) | {"boxes": list(map(list, self.boxes))}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameRecord(Origin):
+    """What was heard in one frame, strongest first. Ambient traffic is no detection."""
+
+    detections: list[Detection] = field(hash=False)
+    candidates: list[Candidate] = field(default_factory=list, hash=False)
+
+    def to_dict(self) -> Json:
+        return vars(self) | {key: [one.to_dict() for one in getattr(self, key)] for key in EMITTERS}
 
 
 @dataclass(frozen=True)

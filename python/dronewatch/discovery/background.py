@@ -12,6 +12,7 @@ from dronewatch.core.arrays import Embeddings, sample_evenly
 from dronewatch.core.defaults import BACKGROUND
 from dronewatch.core.records import Origin
 from dronewatch.discovery.flights import FIXTURE_S, Flight, Sighting, find_flights
+from dronewatch.events.hoppers import FAMILIAR, HopperFinder
 from dronewatch.recognition import editing
 from dronewatch.recognition.gates.base import Gate
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
@@ -27,8 +28,7 @@ log = logging.getLogger(__name__)
 MOST = 6000
 # A longer survey is judged in stretches of so many emitters, so that its memory stays flat.
 STRETCH = 30_000
-# Scores under these are taken at their word: as ambient already, or as a drone after all.
-FAMILIAR, UNMISTAKABLE = 0.7, 0.5
+UNMISTAKABLE = 0.5  # a name with a lower score is taken at its word
 # What lies within so many thresholds of a flight may be a spoilt view of it, and would hide it.
 SHADOW = 1.5
 OFTEN = 5  # frames, which are then worth a word
@@ -41,14 +41,17 @@ class Survey:
         self._unjudged: list[Sighting] = []
         self._ambient: list[Sighting] = []
         self._flights: list[Embeddings] = []
+        self._hoppers = HopperFinder()
         self.frames = 0
 
     def add(self, analysis: Analysis) -> None:
         """Of one frame."""
         record, _, emitters, embeddings, prediction = analysis
         freqs = freqs_of(record, emitters)
+        hops = [box for one in self._hoppers.find(record) for box in one.boxes]
         for index, (number, score, margin) in enumerate(zip(*prediction, strict=True)):
             if score >= FAMILIAR or self._model.classes[number].kind != "ambient":
+                boxes = emitters.boxes[emitters.owners == index]
                 self._unjudged.append(
                     Sighting(
                         frame=len(self._origins),
@@ -59,10 +62,11 @@ class Survey:
                         margin=margin,
                         freq_hz=freqs[index],
                         snr_db=emitters.snr_db[index],
-                        rows=emitters.boxes[emitters.owners == index, :2].astype(np.int64),
+                        rows=boxes[:, :2].astype(np.int64),
+                        is_hopper=boxes[0].tolist() in hops,
                     )
                 )
-        self._origins.append(replace(record, detections=[]))
+        self._origins.append(replace(record, detections=[], candidates=[]))
         self.frames += 1
         # Only half, so that the last stretch is never too short to tell what stays.
         if len(self._unjudged) > 2 * STRETCH:

@@ -34,6 +34,7 @@ class Sighting(NamedTuple):
     freq_hz: float
     snr_db: float
     rows: Numbers  # each burst's start and stop
+    is_hopper: bool = False  # by its beat, though the gate may take it for ambient traffic
 
 
 class Flight(NamedTuple):
@@ -52,6 +53,11 @@ def find_flights(
         if link.kind != "ambient" and not _is_lookalike([sightings[n] for n in members], origins):
             yield Flight(link.label, members)
 
+    # Such a hopper lies too near to ambient traffic to stand out as a cluster.
+    if hops := [one for one in sightings if one.is_hopper]:
+        members = np.flatnonzero([one.is_hopper for one in sightings])
+        yield Flight(None, members, _is_fixture(hops, origins))
+
     unknown = np.flatnonzero(names < 0)
     if len(unknown) >= MIN_CLUSTER:
         for found in cluster(_pooled([sightings[n] for n in unknown]), model, MIN_CLUSTER).clusters:
@@ -61,6 +67,12 @@ def find_flights(
                 yield Flight(None, members)
             elif keeps_a_beat(_starts(heard, origins)):
                 yield Flight(None, members, _is_fixture(heard, origins))
+            elif (
+                len(heard) >= PARTS * SPELL
+                and _is_ceaseless(heard, origins)
+                and not _keeps_its_level(heard)
+            ):
+                yield Flight(None, members)
 
 
 def _is_lookalike(named: list[Sighting], origins: Sequence[Origin]) -> bool:
@@ -73,8 +85,12 @@ def _is_lookalike(named: list[Sighting], origins: Sequence[Origin]) -> bool:
     if presence.max() < BUSY:
         return bool(margin < CLEAR_MARGIN)
     # Analogue video needs no beat, because it never pauses.
-    duty = np.median([np.diff(one.rows).sum() / origins[one.frame].rows for one in named])
-    return bool(duty < CEASELESS) and not keeps_a_beat(starts)
+    return not (_is_ceaseless(named, origins) or keeps_a_beat(starts))
+
+
+def _is_ceaseless(heard: list[Sighting], origins: Sequence[Origin]) -> bool:
+    duties = [np.diff(one.rows).sum() / origins[one.frame].rows for one in heard]
+    return bool(np.median(duties) >= CEASELESS)
 
 
 def _is_visitor(presence: np.ndarray) -> bool:
@@ -85,10 +101,12 @@ def _is_fixture(heard: list[Sighting], origins: Sequence[Origin]) -> bool:
     seconds = sum((one.sample_count or 0) / (one.rate_hz or 1) for one in origins)
     parts = np.array([one.frame for one in heard]) * PARTS // len(origins)
     counts = np.bincount(parts, minlength=PARTS)
-    if seconds < FIXTURE_S or counts.min() <= AWAY * counts.max():
-        return False
-    snr_db = np.array([one.snr_db for one in heard])
-    return bool(np.ptp([np.median(snr_db[parts == part]) for part in range(PARTS)]) < STEADY_DB)
+    return seconds >= FIXTURE_S and counts.min() > AWAY * counts.max() and _keeps_its_level(heard)
+
+
+def _keeps_its_level(heard: list[Sighting]) -> bool:
+    parts = np.array_split([one.snr_db for one in heard], min(PARTS, len(heard)))
+    return bool(np.ptp(list(map(np.median, parts))) < STEADY_DB)
 
 
 def _presence(heard: list[Sighting], origins: Sequence[Origin]) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from dronewatch.core.records import Detection
+from dronewatch.core.records import MASKED, Candidate, Detection, Origin
 from dronewatch.events.likeness import Shape
 
 # Under this, noise alone can push a link out of its class.
@@ -13,10 +13,25 @@ FAINT_DB = 6.0
 PER_LOGIT_NAMED, PER_LOGIT_UNKNOWN, SUREST = 0.1, 0.04, 4.0
 CLEAR = 0.15  # the clarity from which a name has all of that
 CUT = 0.3
+CONFIRMED = 0.55
+
+
+class Confirmed(Detection):
+    """An unknown that the frames before it bear out, whatever the gate said."""
+
+    @classmethod
+    def of(cls, emitter: Detection | Candidate, origin: Origin) -> "Confirmed":
+        _, _, lows, highs = zip(*emitter.boxes, strict=True)
+        band = origin.column_edge_hz(min(lows)), origin.column_edge_hz(max(highs))
+        return cls(None, max(emitter.score, 1), 1, *band, emitter.snr_db, emitter.boxes)
 
 
 def weight(detection: Detection, shape: Shape, before: Sequence[Shape]) -> float:
     """One clear burst is enough. A link near the threshold must be in many frames."""
+    return CONFIRMED * isinstance(detection, Confirmed) + _own_weight(detection, shape, before)
+
+
+def _own_weight(detection: Detection, shape: Shape, before: Sequence[Shape]) -> float:
     repeats = bool(before) and shape.repeats(before[-1])
     # Half of a Wi-Fi packet can look like anything, but not like the same link twice running.
     doubt = CUT if shape.is_cut and not repeats else 1
@@ -35,3 +50,10 @@ def as_faint_sighting(detection: Detection, tracked: Collection[str | None]) -> 
     if (detection.snr_db or 0) < FAINT_DB and detection.nearest in tracked:
         return replace(detection, label=detection.label or detection.nearest)
     return detection
+
+
+def masking_link(origin: Origin) -> list[Candidate]:
+    """A link that fills the view looks like the noise, and only the floor's rise shows it."""
+    if origin.fault != MASKED:
+        return []
+    return [Candidate(1, origin.floor_rise_db or 0, [[0, origin.rows, 0, origin.columns]])]

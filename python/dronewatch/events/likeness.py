@@ -37,10 +37,10 @@ class Shape(NamedTuple):
 
     def is_as_wide_as(self, other: "Shape") -> bool:
         narrower = min(self, other, key=lambda shape: shape.width)
-        return narrower.is_cut or _within(self.width, other.width)
+        return narrower.is_cut or is_near(self.width, other.width)
 
     def is_like(self, other: "Shape") -> bool:
-        return self.is_as_wide_as(other) and _within(self.length, other.length)
+        return self.is_as_wide_as(other) and is_near(self.length, other.length)
 
 
 def is_on_one_channel(detection: Detection) -> bool:
@@ -70,5 +70,5 @@ def _is_beside(box: Any, other: Any) -> Any:
     return (a < stop) & (start < b) & (c - BESIDE < high) & (low < d + BESIDE)
 
 
-def _within(size: int, other: int) -> bool:
+def is_near(size: int, other: int) -> bool:
     return abs(math.log((size + SLACK) / (other + SLACK))) <= math.log(ALIKE)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Annotated
 
@@ -21,7 +22,8 @@ from dronewatch.core.records import (
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError
 from dronewatch.events.clock import StepFinder
-from dronewatch.events.evidence import as_faint_sighting
+from dronewatch.events.evidence import Confirmed, as_faint_sighting, masking_link
+from dronewatch.events.hoppers import HopperFinder
 from dronewatch.events.likeness import Shape, join_pieces
 from dronewatch.events.track import Sighting, Track, band_of, view_of
 
@@ -65,7 +67,7 @@ class Tracker:
         self._ids = event_ids()
         self._source: str | None = None
         self._time, self._state = -math.inf, LISTENING
-        self._steps = StepFinder()
+        self._steps, self._hoppers = StepFinder(), HopperFinder()
         self._frames = 0
 
     def change_input(self, record: FrameRecord) -> list[Event]:
@@ -85,7 +87,7 @@ class Tracker:
         for track in self._tracks:
             track.follow_name(record.detections)
         named = {track.latest.label for track in self._tracks}
-        heard = filter(self._counts, record.detections)
+        heard = filter(self._counts, self._heard_in(record))
         detections = [as_faint_sighting(one, named) for one in heard]
         unknown = [one for one in detections if one.label is None]
         detections = _rest(detections, unknown) + join_pieces(unknown)
@@ -130,13 +132,19 @@ class Tracker:
         self._state = STOPPED
         for track in list(self._tracks):
             events += self._end(track)
-        self._frames = 0
+        self._frames, self._hoppers = 0, HopperFinder()
         return events
 
     def on_air(self) -> list[Event]:
         """What an update of each link would say now."""
         reported = (track for track in self._tracks if track.id)
         return [track.event("updated", self._time, self._state, self.name) for track in reported]
+
+    def _heard_in(self, record: FrameRecord) -> list[Detection]:
+        """Its detections, and what only the frames before it show."""
+        hoppers = self._hoppers.find(record)
+        confirmed = (Confirmed.of(one, record) for one in hoppers + masking_link(record))
+        return [*_rest(record.detections, hoppers), *confirmed]
 
     def _share_out(self, detections: list[Detection], record: FrameRecord) -> Shares:
         """Each track's detections. The strongest track picks first, so a link keeps to one."""
@@ -219,5 +227,5 @@ def _origin(record: FrameRecord) -> Origin:
     return Origin(*(getattr(record, one.name) for one in fields(Origin)))
 
 
-def _rest(detections: list[Detection], taken: list[Detection]) -> list[Detection]:
+def _rest(detections: list[Detection], taken: Sequence[object]) -> list[Detection]:
     return [one for one in detections if one not in taken]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dronewatch.core.compiled import compiled
-from dronewatch.core.records import CLIPPING, NO_SIGNAL, STUCK, Origin
+from dronewatch.core.records import CLIPPING, JAMMED, MASKED, NO_SIGNAL, STUCK, Origin
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.jamming import FloorWatch, measure
 from dronewatch.frames.samples import Samples, unpack
@@ -36,7 +36,10 @@ class Condition:
         if origin.sample_start != (last.sample_start or 0) + (last.sample_count or 0):
             self._gathered, self._repeats = [], False
         self._last, fault = origin, self._judge(frame)
-        return frame._replace(origin=replace(origin, fault=fault)) if fault else frame
+        if not fault:
+            return frame
+        rise_db = round(self._floor(origin).rise_db, 1) if fault in (JAMMED, MASKED) else None
+        return frame._replace(origin=replace(origin, fault=fault, floor_rise_db=rise_db))
 
     def _judge(self, frame: Frame) -> str | None:
         origin, levels, samples = frame

@@ -153,10 +153,12 @@ class FloorWatch:
         self._risen: list[Reading] = []
         self._risen_at, self._deaf_at = 0.0, -math.inf
         self._is_deaf, self._cause = False, JAMMED
+        self.rise_db = 0.0  # of the latest reading
 
     def fault(self, reading: Reading, samples: Samples, time: float) -> str | None:
         least = RISE - HYSTERESIS * (self._is_deaf or bool(self._risen))
-        if self._usual is None or _rise(self._usual, reading.floors) < least:
+        self.rise_db = 0.0 if self._usual is None else _rise(self._usual, reading.floors)
+        if self._usual is None or self.rise_db < least:
             self._risen, self._is_deaf = [], False
             self._remember([reading])
         elif self._is_deaf or 0 <= time - self._deaf_at < PATIENCE:  # it had only paused

@@ -32,7 +32,7 @@ class Picture(NamedTuple):
         facts = {key: value for key, value in vars(frame).items() if key != "levels"}
         # Half of the noise lies under 0 dB, and would be most of the bytes.
         pixels = np.fmin(np.fmax(frame.levels, 0), LOUDEST_DB).astype(np.uint8)
-        record = replace(FrameRecord(**facts), detections=detections)
+        record = replace(FrameRecord(**facts), detections=detections, candidates=[])
         return cls(record, shrunk(pixels, (most, most)))
 
     def to_bytes(self, compression: int) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronewatch.core.arrays import Embeddings
-from dronewatch.core.records import Boxes, Detection, FrameRecord, Json, Origin
+from dronewatch.core.records import Boxes, Candidate, Detection, FrameRecord, Json, Origin, is_cut
 from dronewatch.frames.frame import Frame
 from dronewatch.frames.spectrogram import Spectrogram
 from dronewatch.recognition.gates.base import Prediction
@@ -71,13 +71,15 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
     scores, margins = prediction.scores.tolist(), prediction.margins.tolist()
     ambiences, snrs = emitters.ambience.tolist(), emitters.snr_db.tolist()
     detections: dict[int, Detection] = {}
+    candidates: list[Candidate] = []
     for index, boxes in _rejoin_fragments(emitters, links, scores).items():
         link, score = links[index], scores[index]
         is_ambient = ambiences[index] - STRANGE * math.log(max(score, 1)) > model.ambience.unknown
+        shown = int(score * 1000) / 1000
         if link.kind != "ambient" if score < 1 else not is_ambient:
             detections[index] = Detection(
                 label=link.label if score < 1 else None,
-                score=int(score * 1000) / 1000,
+                score=shown,
                 margin=round(min(max(margins[index], 1.0), WIDEST_MARGIN), 2),
                 freq_low_hz=origin.column_edge_hz(min(box[2] for box in boxes)),
                 freq_high_hz=origin.column_edge_hz(max(box[3] for box in boxes)),
@@ -89,6 +91,8 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
                 friendly=score < 1 and link.kind == "friendly",
                 class_ids=[*link.keys] if score < 1 else [],
             )
+        elif origin.rate_hz and not all(is_cut(box, origin.columns) for box in boxes):
+            candidates.append(Candidate(shown, round(snrs[index], 1), sorted(boxes)))
     found = list(detections.values())
     encoder, frame = model.networks.encoder_id, zlib.crc32(embeddings.tobytes())
     unknowns = [
@@ -104,7 +108,7 @@ def decide(origin: Origin, emitters: Emitters, embeddings: Embeddings, model: Mo
         if one.label is None
         and not (is_partial[index] or is_sliver(one.boxes, origin.columns, model.geometry.fft))
     ]
-    record = FrameRecord(**vars(origin), detections=found)
+    record = FrameRecord(**vars(origin), detections=found, candidates=candidates)
     return Analysis(record, unknowns, emitters, embeddings, prediction)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pmt
 from numpy.typing import NDArray
 
-from dronewatch.core.records import Json
+from dronewatch.core.records import EMITTERS, Json
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.pipeline import Unknown
 
@@ -80,15 +80,19 @@ def _values(dictionary: Any) -> Json:
 
 def record_to_pmt(record: Json) -> Any:
     """Boxes go as one flat vector, because PMT is slow to build a nest of numbers."""
-    flat = [one | {"boxes": np.array(one["boxes"], np.int32)} for one in record["detections"]]
-    return to_pmt(record | {"detections": flat})
+
+    def flat(emitters: list[Json]) -> list[Json]:
+        return [one | {"boxes": np.array(one["boxes"], np.int32)} for one in emitters]
+
+    return to_pmt(record | {key: flat(record[key]) for key in EMITTERS if key in record})
 
 
 def record_from_pmt(message: Any) -> Json:
     """A frame record, an event or a status, as its JSON would have it."""
     record = dict(from_pmt(message))
-    for detection in record.get("detections", []):
-        detection["boxes"] = np.reshape(detection["boxes"], (-1, 4)).tolist()
+    for key in EMITTERS:
+        for emitter in record.get(key, []):
+            emitter["boxes"] = np.reshape(emitter["boxes"], (-1, 4)).tolist()
     return record
 
 
