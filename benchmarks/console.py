@@ -293,7 +293,7 @@ def _drop_history() -> None:
 
 def drops() -> None:
     """A live sensor, by turns with no history and with three browsers. It needs a quiet machine."""
-    for is_watched in [False, True] * 3:
+    for is_watched in [True, False] * 3:
         with tempfile.TemporaryDirectory() as folder:
             fill(site := Site.open_or_start(Path(folder, "site"), model_for(RATE)), 100_000)
             with (

@@ -43,7 +43,7 @@ def killed_while_printing(line, seconds):
 def test_every_event_that_was_printed_is_in_the_history(command, air, tmp_path):
     """Each clip is a frame long, and so raises two events."""
     site, rng, printed = Site.open_or_start(tmp_path / "site"), np.random.default_rng(0), {}
-    clip = simulator.write_sigmf(air("elrs_flrc_500hz"), tmp_path / "clip", 0.06)
+    clip = simulator.write_sigmf(air("elrs_flrc_500hz"), tmp_path / "clip", 0.055)
     watching = command.line("watch", *[clip] * CLIPS, "--site", site.folder, "--history-mb", 5)
     serving = command.line("console", site.folder, "--port", 0)
     for first in range(0, KILLS, FOR_EACH_CONSOLE):
