@@ -99,6 +99,30 @@ parameters:
   default: 30
   category: Learning
   hide: part
+- id: share
+  label: Broker URL
+  dtype: string
+  default: ''
+  category: Hub
+  hide: part
+- id: password_file
+  label: Password File
+  dtype: file_open
+  default: ''
+  category: Hub
+  hide: part
+- id: ca_file
+  label: CA File
+  dtype: file_open
+  default: ''
+  category: Hub
+  hide: part
+- id: cert_file
+  label: Client Certificate
+  dtype: file_open
+  default: ''
+  category: Hub
+  hide: part
 - id: provider
   label: Provider
   dtype: string
@@ -140,7 +164,8 @@ templates:
         live=${live}, input_type="${input_type}", fft_size=${fft_size}, settle_time=${settle_time},
         ignore=${ignore}, min_snr=${min_snr}, snapshots=${snapshots}, snapshot_mb=${snapshot_mb},
         min_size=${min_size}, tune_seconds=${tune_seconds}, provider=${provider},
-        name=${sensor_name}, history_days=${history_days}, history_mb=${history_mb})
+        name=${sensor_name}, history_days=${history_days}, history_mb=${history_mb},
+        share=${share}, password_file=${password_file}, ca_file=${ca_file}, cert_file=${cert_file})
   callbacks:
   - set_samp_rate(${samp_rate})
   - set_center_freq(${center_freq})
@@ -150,7 +175,7 @@ documentation: |-
 
   Input: complex samples, or power vectors.
 
-  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live, fault (nil if the sensor can hear) and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
+  detections: a dictionary for every frame, with source, sample_start, sample_count, time, rate_hz, freq_hz, rows, columns, live, fault (nil if the sensor can hear), floor_rise_db, a list of candidates for the tracker, and a list, detections. Each detection has label (nil if unknown), score (below 1 is accepted), margin, freq_low_hz, freq_high_hz, snr_db and boxes.
 
   events: a dictionary when a link appears, every 5 s while it stays, and when it is gone. It has event, id, label (nil if unknown), source, time, first_time, last_time, freq_low_hz, freq_high_hz, snr_db, peak_snr_db, levels, frames, friendly, live, sensor and the sensor's state.
 
@@ -183,6 +208,10 @@ documentation: |-
   Smallest New Class: the fewest frames that can make a class.
 
   Fine-tuning Budget: the CPU time that fine-tuning may take after each discovery, if PyTorch is installed. 0 turns it off.
+
+  Broker URL: joins the site to the hub at this broker, such as mqtts://roof@host/dronewatch. The sensor sends its events, health and unknowns, never its I/Q, and takes up the hub's models. Empty means that it learns by itself.
+
+  Password File, CA File, Client Certificate: for that broker, as in the MQTT Sink.
 
   Provider: where onnxruntime runs, such as cpu or cuda. One that is missing is an error.
 

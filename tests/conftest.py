@@ -4,16 +4,19 @@ import re
 import resource
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import hypothesis
 import numpy as np
 import pytest
+import trustme
 from fork_server import ForkServer
 from hypothesis import settings
 from waiting import wait_until
@@ -221,6 +224,35 @@ def browser(tmp_path_factory):
         return done.stdout
 
     return document
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
+    contents = {
+        "ca": authority.cert_pem,
+        "other_ca": trustme.CA().cert_pem,
+        "server": authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem,
+        "takserver": authority.issue_cert("takserver").private_key_and_cert_chain_pem,
+        "client": authority.issue_cert("sensor.example").private_key_and_cert_chain_pem,
+    }
+    for name, content in contents.items():
+        content.write_to_path(folder / name)
+    return SimpleNamespace(**{name: str(folder / name) for name in contents})
+
+
+@pytest.fixture
+def reserve_port():
+    """Bound but not listening: it refuses connections, and no other test is given the port."""
+    with ExitStack() as sockets:
+
+        def reserve():
+            holder = sockets.enter_context(socket.socket())
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+            return holder.getsockname()[1]
+
+        yield reserve
 
 
 class Command:

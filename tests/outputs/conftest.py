@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pytest
-import trustme
 from paho.mqtt import client as paho
 from waiting import PATIENCE, wait_until
 
@@ -102,35 +101,6 @@ def feed():
             return made
 
         yield start
-
-
-@pytest.fixture(scope="session")
-def certificates(tmp_path_factory):
-    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
-    contents = {
-        "ca": authority.cert_pem,
-        "other_ca": trustme.CA().cert_pem,
-        "server": authority.issue_cert(LOOPBACK).private_key_and_cert_chain_pem,
-        "takserver": authority.issue_cert("takserver").private_key_and_cert_chain_pem,
-        "client": authority.issue_cert("sensor.example").private_key_and_cert_chain_pem,
-    }
-    for name, content in contents.items():
-        content.write_to_path(folder / name)
-    return SimpleNamespace(**{name: str(folder / name) for name in contents})
-
-
-@pytest.fixture
-def reserve_port():
-    """Bound but not listening: it refuses connections, and no other test is given the port."""
-    with ExitStack() as sockets:
-
-        def reserve():
-            holder = sockets.enter_context(socket.socket())
-            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            holder.bind((LOOPBACK, 0))
-            return holder.getsockname()[1]
-
-        yield reserve
 
 
 class Mosquitto:

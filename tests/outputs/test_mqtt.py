@@ -63,7 +63,7 @@ def test_it_outlasts_a_late_broker_and_a_restart(broker, feed, event, eventually
 
 
 def test_a_frozen_broker_holds_nothing_up(broker, feed, event, eventually, caplog, monkeypatch):
-    monkeypatch.setattr(mqtt, "TIMEOUT", 0.2)
+    monkeypatch.setattr("dronewatch.outputs.mqtt_login.TIMEOUT", 0.2)
     graph = feed(sink := plain_sink(broker))
     graph.send(event(0))
     broker.collect(1)

@@ -6,7 +6,7 @@ import pytest
 
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs import program
-from dronewatch.outputs.mqtt import PASSWORD_VARIABLE
+from dronewatch.outputs.mqtt_login import PASSWORD_VARIABLE
 from dronewatch.outputs.outbox import Outbox
 from dronewatch.outputs.program import Program
 

@@ -2,6 +2,7 @@
 
 import itertools
 import signal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -97,6 +98,31 @@ def add(
     frames = itertools.chain(*read_all(sources, geometry, hints))
     site = dronewatch.Site.open_or_start(context.obj, model)
     enrol(site, label, frames, digests_of_files(sources, hints))
+
+
+@app.command(cls=Command)
+def export(
+    context: Context,
+    names: Annotated[list[str], Argument(metavar="CLASS...", help="Their names or ids.")],
+    out: Annotated[Path, typer.Option(help="The file to make.", metavar="FILE")],
+) -> None:
+    """Write some classes to one file, for another site to import."""
+    from dronewatch.fleet.class_file import export_classes
+    from dronewatch.site.folder import load_model
+
+    export_classes(load_model(context.obj), names, out)
+
+
+@app.command("import", cls=Command)
+def import_(
+    context: Context,
+    file: Annotated[Path, Argument(help="What `export` wrote.", exists=True, dir_okay=False)],
+    model: options.ModelOption = None,
+) -> None:
+    """Add the classes that another site has exported."""
+    from dronewatch.fleet.class_file import import_classes
+
+    import_classes(dronewatch.Site.open_or_start(context.obj, model), file)
 
 
 @app.command(cls=Command)

@@ -113,3 +113,9 @@ TuneSeconds = Annotated[
     ),
 ]
 Provider = Annotated[str, Option(help="Where onnxruntime runs the networks, such as cpu or cuda.")]
+HistoryDays = Annotated[
+    float, Option(help="Older events leave the site's history.", rich_help_panel=EVENTS)
+]
+HistoryMb = Annotated[
+    float, Option(help="Over this size, its oldest pictures and events go.", rich_help_panel=EVENTS)
+]

@@ -19,6 +19,7 @@ class Setting(NamedTuple):
     required: bool = False  # once its output is turned on
 
 
+PASSWORD_FILE = "FILE", "Holds the broker's password, if DRONEWATCH_MQTT_PASSWORD does not."
 CA = "FILE", "Trust this authority instead of the system's."
 CERT = "FILE", "A client certificate and its key, in PEM form."
 
@@ -27,11 +28,7 @@ CERT = "FILE", "A client certificate and its key, in PEM form."
 OUTPUTS = {
     "dronewatch.outputs.mqtt:Broker": [
         Setting("mqtt", "URL", "Publish events to mqtts://USER@HOST/TOPIC or mqtt://."),
-        Setting(
-            "mqtt_password_file",
-            "FILE",
-            "Holds the broker's password, if DRONEWATCH_MQTT_PASSWORD does not.",
-        ),
+        Setting("mqtt_password_file", *PASSWORD_FILE),
         Setting("mqtt_ca", *CA),
         Setting("mqtt_cert", *CERT),
         Setting(

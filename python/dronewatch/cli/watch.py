@@ -26,6 +26,7 @@ from dronewatch.core.defaults import (
 from dronewatch.errors import DronewatchError
 
 if TYPE_CHECKING:
+    from dronewatch.fleet.member import Member
     from dronewatch.recordings import Recording
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,10 @@ def watch(
     name: Annotated[
         str, Option(help="The sensor's, in each event and status.", show_default="the computer's")
     ] = "",
+    share: Annotated[
+        bool,
+        Option("--share", help="Join the hub at --mqtt: it learns, and the site takes its models."),
+    ] = False,
     frames: Annotated[
         Path | None, Option(help="Also add a record of every frame to this file.")
     ] = None,
@@ -90,13 +95,8 @@ def watch(
     snapshot_mb: Annotated[
         float, Option(help="Over this size, the oldest snapshots go.", rich_help_panel=EVENTS)
     ] = SNAPSHOT_MB,
-    history_days: Annotated[
-        float, Option(help="Older events leave the site's history.", rich_help_panel=EVENTS)
-    ] = HISTORY_DAYS,
-    history_mb: Annotated[
-        float,
-        Option(help="Over this size, its oldest pictures and events go.", rich_help_panel=EVENTS),
-    ] = HISTORY_MB,
+    history_days: options.HistoryDays = HISTORY_DAYS,
+    history_mb: options.HistoryMb = HISTORY_MB,
     annotations: Annotated[
         str | None,
         Option(
@@ -113,6 +113,7 @@ def watch(
     from gnuradio.dronewatch._sinks import OutboxSink
     from gnuradio.dronewatch.headless import Flowgraph
 
+    from dronewatch.core.names import sensor_name
     from dronewatch.core.records import as_text
     from dronewatch.frames.reading import expand_folders, open_checked
     from dronewatch.outputs.annotations import NOTHING_TO_ANNOTATE
@@ -122,9 +123,12 @@ def watch(
     from dronewatch.site.folder import starting_model
 
     check_duration(duration)
+    if share and output_settings["mqtt"] and not output_settings["mqtt_client_id"]:
+        output_settings["mqtt_client_id"] = sensor_name(name)  # so that one access rule covers all
     outputs = [OutboxSink(one, expected="") for one in open_outputs(output_settings)]
     sinks = [(port, one) for one in outputs for port in ("events", "status")]
     hints = Hints(rate, freq, format, channel)
+    member = _join(site, model, name, output_settings) if share else ""
     geometry = read_manifest(starting_model(model, site)).geometry
     frames_to_stdout = frames is not None and _is_stdout(frames)
     if frames and not frames_to_stdout:
@@ -140,6 +144,7 @@ def watch(
         "tune_seconds": tune_seconds,
         "provider": provider,
         "name": name,
+        "share": member,
         "history_days": history_days,
         "history_mb": history_mb,
     }
@@ -176,6 +181,16 @@ def watch(
     if not code and not monitor.framer.meter.frames:
         log.warning("There is no result: the input held no whole frame.")
     raise typer.Exit(code)
+
+
+def _join(site: Path | None, model: Path | None, name: str, given: dict[str, Any]) -> "Member":
+    from dronewatch.fleet.member import Member
+    from dronewatch.outputs.mqtt_login import Login
+
+    if not (site and given["mqtt"]):
+        raise DronewatchError("--share needs --site and --mqtt. Add them, or leave it out.")
+    keys = "mqtt", "mqtt_password_file", "mqtt_ca", "mqtt_cert"
+    return Member(site, model, name, Login(*(given[key] or "" for key in keys)))
 
 
 def _is_stdout(path: Path) -> bool:

@@ -9,6 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from starlette.responses import Response
 
 from dronewatch.console.discoveries import unreviewed
+from dronewatch.console.fleet import dropped_messages
 from dronewatch.console.parameters import Kept
 from dronewatch.core.records import LISTENING, STOPPED
 from dronewatch.events.health import FAULTS
@@ -43,6 +44,11 @@ class Collector:
         yield from self._sensors()
         yield from self._links()
         site = self._history.site
+        help = "Sensors' messages that the hub has dropped."
+        dropped = CounterMetricFamily("dronewatch_dropped_messages", help, labels=["reason"])
+        for reason, count in dropped_messages(site.folder).items():
+            dropped.add_metric([reason], count)
+        yield dropped
         for name, help, value in [
             ("model_version", "The site's current model.", site.version),
             (

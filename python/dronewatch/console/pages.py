@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from starlette.responses import RedirectResponse, Response
 
 from dronewatch.console.discoveries import Discoveries, unreviewed
+from dronewatch.console.fleet import by_link, dropped_messages, is_hub
 from dronewatch.console.parameters import Before, Kept, OneEvent, Wanted, place_after
 from dronewatch.console.pool import PoolPart
 from dronewatch.console.responses import page
@@ -24,7 +25,7 @@ EVENTS_ON_A_PAGE, CHANGES_SHOWN = 50, 100
 
 @router.get("/")
 def now(request: Request, history: Kept) -> Response:
-    return _whole(request, history, "now.html", links=history.on_air())
+    return _whole(request, history, "now.html", **_on_air(history))
 
 
 @router.get("/parts/health")
@@ -34,7 +35,7 @@ def health(request: Request, history: Kept) -> Response:
 
 @router.get("/parts/now")
 def sensors_and_links(request: Request, history: Kept) -> Response:
-    return page(request, "parts/now.html", sensors=history.sensors(), links=history.on_air())
+    return page(request, "parts/now.html", sensors=history.sensors(), **_on_air(history))
 
 
 @router.get("/parts/waterfalls")
@@ -125,6 +126,15 @@ def classes(request: Request, history: Kept) -> Response:
     model = site.model()
     values = {"classes": model.class_list(), "changes": changes, "kept": kept}
     return _whole(request, history, "classes.html", can_grow=model.gate.keeps_examples, **values)
+
+
+def _on_air(history: History) -> Json:
+    folder = history.site.folder
+    return {
+        "links": by_link(history.on_air()),
+        "is_hub": is_hub(folder),
+        "dropped": dropped_messages(folder),
+    }
 
 
 def _whole(request: Request, history: History, template: str, **values: object) -> Response:

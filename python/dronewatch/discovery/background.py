@@ -142,7 +142,7 @@ def _warn_of(flight: Flight, heard: list[Sighting], frames: int) -> None:
 
 def _with_background(model: Model, embeddings: Embeddings, views: list[bytes]) -> Model:
     """In one class with the rest, because two close classes narrow each other's reach."""
-    ambient = [number for number, link in enumerate(model.classes) if link.kind == "ambient"]
+    ambient = [n for n, link in enumerate(model.classes) if link.kind == "ambient" and not link.hub]
     if ambient:
         largest = max(ambient, key=lambda number: model.gate.counts[number])
         return editing.extended(model, largest, embeddings, views)

@@ -36,7 +36,7 @@ def enrol(site: Site, label: str, frames: Iterable[Frame], files: Sequence[str] 
     are the digests of those that the frames come from.
     """
     model = site.model()
-    own = editing.find_class(model, label) if editing.has_class(model, label) else None
+    own = site.changeable(model, label) if editing.has_class(model, label) else None
     if own is None:
         label = editing.checked_label(model, label)
     links = _new_links(model, frames, own)

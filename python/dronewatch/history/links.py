@@ -10,6 +10,7 @@ from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.naming import UNKNOWN
 
 REMOVED = "removed"
+SENSORS_OWN = "\t"  # at a hub, the key of a class that only a sensor has is this and its kind
 
 
 class Link(NamedTuple):
@@ -25,6 +26,8 @@ def links_of(db: sqlite3.Connection, classes: Sequence[LinkClass]) -> dict[int, 
     for id, sensor, key, label, count in db.execute("SELECT * FROM links"):
         if known := by_key.get(key):
             links[id] = Link(sensor, known.label, label, known.kind, count)
+        elif key.startswith(SENSORS_OWN):
+            links[id] = Link(sensor, label, label, key.removeprefix(SENSORS_OWN), count)
         else:
             links[id] = Link(
                 sensor, label or None, label or None, REMOVED if key else UNKNOWN, count

@@ -98,8 +98,13 @@ def save_event(db: sqlite3.Connection, run: int, row: EventRow, now: float) -> N
         values,
     )
     if row.picture:
-        query = "INSERT OR IGNORE INTO pictures SELECT number, ? FROM events WHERE id = ?"
-        db.execute(query, [row.picture, event.id])
+        save_picture(db, event.id, row.picture)
+
+
+def save_picture(db: sqlite3.Connection, id: int, picture: bytes) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO pictures SELECT number, ? FROM events WHERE id = ?", [picture, id]
+    )
 
 
 def save_snapshot(db: sqlite3.Connection, id: int, path: Path) -> None:

@@ -11,7 +11,7 @@ from dronewatch.core.parallel import cause_of_exit
 from dronewatch.core.records import Json
 from dronewatch.errors import DronewatchError
 from dronewatch.outputs.base import Output
-from dronewatch.outputs.mqtt import PASSWORD_VARIABLE
+from dronewatch.outputs.mqtt_login import PASSWORD_VARIABLE
 from dronewatch.outputs.text import json_line
 
 log = logging.getLogger(__name__)

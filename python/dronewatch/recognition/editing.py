@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from dronewatch.core.arrays import Embeddings, nearest_squares, sample_evenly, sample_list
+from dronewatch.core.bands import Band
 from dronewatch.core.names import plain
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
@@ -102,13 +103,17 @@ def removed(model: Model, number: int) -> Model:
     )
 
 
+def bands_of_both(one: LinkClass, other: LinkClass) -> tuple[Band, ...]:
+    return tuple(sorted({*one.bands, *other.bands})) if one.bands and other.bands else ()
+
+
 def merged(model: Model, number: int, into: int) -> Model:
     if number == into:
         raise DronewatchError(f"{model.classes[into].label!r} cannot be merged with itself.")
     grown = extended(model, into, model.gate.examples_of(number), model.memory[number])
     host, part = model.classes[into], model.classes[number]
     ids, former = host.ids + part.ids, (*host.former, *part.former, part.label)
-    bands = tuple(sorted({*host.bands, *part.bands})) if host.bands and part.bands else ()
+    bands = bands_of_both(host, part)
     joined = {"ids": ids, "bands": bands, "former": former, "lineage": host.keys + part.keys}
     return removed(relabelled(grown, into, **joined), number)
 

@@ -21,6 +21,7 @@ class LinkClass(BaseModel, frozen=True):
     bands: tuple[Band, ...] = ()  # in which its link exists. None at all means anywhere.
     former: tuple[str, ...] = ()  # the labels that it had, and those that were merged into it
     lineage: tuple[str, ...] = ()  # its `keys`, once they are not just its label
+    hub: str = ""  # the id of the hub that it came from
 
     @field_validator("bands")
     @classmethod

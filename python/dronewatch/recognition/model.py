@@ -131,7 +131,13 @@ class Model:
     @public
     def load(cls, folder: Path | str, provider: str = CPU) -> "Model":
         """Open a model's folder, of any released format."""
-        manifest, files = storage.read_folder(Path(folder))
+        return cls.of_files(*storage.read_folder(Path(folder)), Path(folder), provider)
+
+    @classmethod
+    def of_files(
+        cls, manifest: Manifest, files: storage.Files, folder: Path, provider: str = CPU
+    ) -> "Model":
+        """`folder` is what an error calls their place."""
         detector, grouper, encoder, weights, gate, memory = map(files.__getitem__, storage.FILES)
         recipe = (RECIPES if detector else WITHOUT_DETECTOR)[manifest.recipe]
         for name in (one for one in files if one.endswith(".onnx") and files[one]):
@@ -140,7 +146,7 @@ class Model:
         with storage.reading(Path(folder, "gate.npz")):
             fitted = sound_gate(recipe.gate, gate)
         with storage.reading(Path(folder, "memory.npz")):
-            views = _unpack_memory(memory)
+            views = unpack_memory(memory)
         model = cls(
             recipe,
             manifest.geometry,
@@ -172,9 +178,14 @@ class Model:
         """Into a new or empty folder, whole or not at all. `replace` overwrites a model."""
         networks = self.networks.exported()
         parts = networks.detector, networks.grouper, networks.encoder, networks.weights
-        arrays = self.gate.packed, _pack_memory(self.memory)
+        arrays = self.gate.packed, pack_memory(self.memory)
         files = dict(zip(storage.FILES, parts + arrays, strict=True))
-        manifest = Manifest(
+        manifest = self.manifest({name: storage.checksum(data) for name, data in files.items()})
+        files[storage.MANIFEST] = manifest.model_dump_json(indent=1).encode() + b"\n"
+        storage.write_folder(Path(folder), files, replace)
+
+    def manifest(self, checksums: dict[str, str]) -> Manifest:
+        return Manifest(
             format_version=storage.FORMAT_VERSION,
             recipe=self.recipe.name,
             geometry=self.geometry,
@@ -182,14 +193,12 @@ class Model:
             provenance=list(self.provenance),
             training=self.training,
             ambience=self.ambience,
-            reads_iq=networks.reads_iq,
-            sha256={name: storage.checksum(data) for name, data in files.items()},
+            reads_iq=self.networks.reads_iq,
+            sha256=checksums,
         )
-        files[storage.MANIFEST] = manifest.model_dump_json(indent=1).encode() + b"\n"
-        storage.write_folder(Path(folder), files, replace)
 
 
-def _pack_memory(memory: Memory) -> bytes:
+def pack_memory(memory: Memory) -> bytes:
     views = [view for views in memory for view in views]
     return pack(
         {
@@ -201,7 +210,7 @@ def _pack_memory(memory: Memory) -> bytes:
     )
 
 
-def _unpack_memory(packed: bytes) -> Memory:
+def unpack_memory(packed: bytes) -> Memory:
     arrays = unpack(packed)
     views, sizes = io.BytesIO(arrays["views"].tobytes()), iter(arrays["sizes"])
     return [[views.read(next(sizes)) for _ in range(count)] for count in arrays["counts"].tolist()]

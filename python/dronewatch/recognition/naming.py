@@ -13,9 +13,14 @@ UNKNOWN = "unknown"
 def class_name(name: str, is_new: bool = False) -> str:
     """As a model stores it. Only a site may give a new class the name of a discovery."""
     name = printable_name(name)
-    if name.lower() == UNKNOWN or (is_new and re.fullmatch(rf"{DISCOVERED}\d+", name)):
+    if name.lower() == UNKNOWN or (is_new and is_id(name, [DISCOVERED])):
         raise BadName(f"The name {name!r} is kept for unnamed links. Choose another.")
     return name
+
+
+def is_id(name: str, kinds: Collection[str] = (DISCOVERED, ADDED)) -> bool:
+    """Every site counts these from 1, so they mean nothing at another."""
+    return bool(re.fullmatch(rf"({'|'.join(kinds)})\d+", name))
 
 
 def nearest_name(name: str, taken: Collection[str]) -> str:

@@ -136,6 +136,15 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def check_packing(npz: bytes) -> None:
+    """Raises ValueError, or whatever else is made of a file that is no archive."""
+    members = zipfile.ZipFile(io.BytesIO(npz)).infolist()
+    if any(one.compress_type > zipfile.ZIP_DEFLATED for one in members):
+        raise ValueError("it is not packed as NumPy packs")
+    if sum(one.file_size for one in members) > UNPACKED_BYTES + UNPACKED_TIMES * len(npz):
+        raise ValueError("it unpacks to far more than a model of its size")
+
+
 def damaged(path: Path, cause: str) -> DronewatchError:
     return DronewatchError(
         f"The model's {path} is damaged: {' '.join(cause.split())[:300].rstrip('.')}. Restore the"
@@ -222,11 +231,7 @@ def _read_checked(path: Path, expected: str | None) -> bytes:
         raise damaged(path, "its checksum is not the one in the manifest")
     if path.suffix == ".npz":
         with reading(path):
-            members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        if any(one.compress_type > zipfile.ZIP_DEFLATED for one in members):
-            raise damaged(path, "it is not packed as NumPy packs")
-        if sum(one.file_size for one in members) > UNPACKED_BYTES + UNPACKED_TIMES * len(data):
-            raise damaged(path, "it unpacks to far more than a model of its size")
+            check_packing(data)
     return data
 
 

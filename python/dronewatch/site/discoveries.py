@@ -73,6 +73,11 @@ class Discoveries:
                     number = int(id.removeprefix(DISCOVERED))
                     db.execute("UPDATE counters SET discovered = max(discovered, ?)", [number])
 
+    def forget(self, ids: Iterable[str]) -> None:
+        """These ids now stand for other classes."""
+        with self._db.transaction() as db:
+            db.executemany("DELETE FROM discoveries WHERE id = ?", [[one] for one in ids])
+
     def mark_tuned(self, ids: Iterable[str]) -> None:
         with self._db.transaction() as db:
             db.executemany("UPDATE discoveries SET tuned = 1 WHERE id = ?", [[one] for one in ids])

@@ -23,7 +23,7 @@ from pydantic import Field, InstanceOf
 from dronewatch.core.arrays import sample_list
 from dronewatch.core.heap import release_freed_memory
 from dronewatch.core.names import plain
-from dronewatch.core.paths import SITE_DATABASE, SITE_HISTORY
+from dronewatch.core.paths import FROM_HUB, SITE_DATABASE, SITE_HISTORY
 from dronewatch.core.records import Json
 from dronewatch.core.validation import public
 from dronewatch.errors import DronewatchError, converting_os_errors
@@ -166,6 +166,16 @@ class Site:
         with self.publishing(model, change):
             pass
 
+    def changeable(self, model: Model, name: str) -> int:
+        """The number of a class, unless the hub's next model would undo a change to it."""
+        number = editing.find_class(model, name)
+        if model.classes[number].hub and (self.folder / FROM_HUB).exists():
+            raise DronewatchError(
+                f"The class {name!r} is the hub's, so change it at the hub's site. To leave the hub"
+                f" instead, delete {self.folder / FROM_HUB}."
+            )
+        return number
+
     @public
     def rename(self, name: str, new: str) -> None:
         """An unreviewed class becomes a drone's link. `name` can also be an id of the class."""
@@ -174,7 +184,7 @@ class Site:
     @public
     def merge(self, name: str, into: str) -> None:
         def merged(model: Model, number: int) -> Model:
-            return editing.merged(model, number, editing.find_class(model, into))
+            return editing.merged(model, number, self.changeable(model, into))
 
         self._edit(name, merged, f"Merged {name} into {into}.")
 
@@ -183,7 +193,7 @@ class Site:
         """Part a class that holds two links. Returns the name of the smaller, new class."""
         with self.locked():
             model = self.model()
-            number = editing.find_class(model, name)
+            number = self.changeable(model, name)
             count = editing.next_free(model, DISCOVERED, self.discoveries.last_number)
             label, bands = f"{DISCOVERED}{count}", model.classes[number].bands
             link = LinkClass(label=label, kind="unreviewed", ids=(label,), bands=bands)
@@ -297,7 +307,7 @@ class Site:
     def _edit(self, name: str, edit: Callable[[Model, int], Model], change: str) -> None:
         with self.locked():
             model = self.model()
-            self.publish(edited := edit(model, editing.find_class(model, name)), change)
+            self.publish(edited := edit(model, self.changeable(model, name)), change)
             self._loaded = self.version, edited
 
     def _prune(self) -> None:

@@ -83,13 +83,17 @@ class Pool:
                 db.executemany("INSERT OR IGNORE INTO pool VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         return bool(rows) and len(self) > CAP
 
-    def thin(self, model: Model) -> None:
-        """Make room, by dropping what it has most of."""
+    def thin(self, model: Model, cap: int = 0, sensor: str | None = None) -> None:
+        """Make room, by dropping what it has most of. At a hub, of what one sensor has sent."""
         self._embed_again(model, store=True)
-        query = "SELECT id, embedding FROM pool WHERE encoder = ? ORDER BY id"
-        stored = dict(self._db.rows(tuple[Count, bytes], query, model.networks.encoder_id))
+        query = (
+            "SELECT id, embedding FROM pool WHERE encoder = ?1"
+            " AND (?2 IS NULL OR json_extract(heard, '$.sensor') = ?2) ORDER BY id"
+        )
+        stored = dict(self._db.rows(tuple[Count, bytes], query, model.networks.encoder_id, sensor))
         ids, embeddings = list(stored), self._embeddings(stored.values(), model)
-        self.remove(np.delete(ids, thin_by_density(embeddings, CAP * 9 // 10, model.gate)))
+        kept = thin_by_density(embeddings, (cap or CAP) * 9 // 10, model.gate)
+        self.remove(np.delete(ids, kept))
 
     def read(self, model: Model, store: bool = True) -> Pooled:
         """As this model embeds them. Those of another encoder are embedded again, and stored so."""
@@ -101,6 +105,11 @@ class Pool:
         )
         embeddings = self._embeddings([again.get(row[0], row[3]) for row in stored], model)
         return Pooled.from_rows([row[:3] for row in stored], embeddings)
+
+    def newest(self, most: int) -> list[tuple[int, int, Json, bytes]]:
+        """Each one's id, frame, sighting and deflated view."""
+        query = "SELECT id, frame, heard, view FROM pool ORDER BY id DESC LIMIT ?"
+        return self._db.rows(tuple[Count, Count, _StoredHeard, bytes], query, most)
 
     def views(self, ids: Iterable[int]) -> list[bytes]:
         """Deflated and oldest first. One that has left the pool meanwhile is left out."""

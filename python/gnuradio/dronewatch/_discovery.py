@@ -11,7 +11,27 @@ from dronewatch.recognition.sharing import shared_model
 from dronewatch.site import Site
 
 
-class discovery(MessageBlock):
+class Pooling(MessageBlock):
+    """Keeps the unknowns in a site's pool."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__("unknown", "the gate's `unknown`")
+        self._site, self._dimensions = site, shared_model(site.current).gate.dimensions
+        self._unsaved: list[Unknown] = []
+
+    def receive(self, message: Any) -> None:
+        with self.reading(message):
+            self._unsaved.append(unknown_from_pdu(message, self._dimensions))
+        # A commit waits for the disk, so what has queued up meanwhile shares one.
+        if self.empty_p(self._port) or len(self._unsaved) >= LONGEST_QUEUE:
+            self.save()
+
+    def save(self) -> None:
+        unknowns, self._unsaved = self._unsaved, []
+        self._site.add(unknowns)
+
+
+class discovery(Pooling):
     """Pools the unknowns in a site, and has separate processes learn their clusters.
 
     Input: the gate's `unknown`.
@@ -30,28 +50,18 @@ class discovery(MessageBlock):
         min_size: int = MIN_CLUSTER,
         tune_seconds: float = TUNE_SECONDS,
     ) -> None:
-        super().__init__("unknown", "the gate's `unknown`")
         if not site:
             raise DronewatchError("Discovery has no site. Name a folder for it to learn into.")
-        self._site = Site.open_or_start(site, model)
-        self._dimensions = shared_model(self._site.current).gate.dimensions
+        super().__init__(Site.open_or_start(site, model))
         self._settings = min_size, tune_seconds
         self._learner: Learner | None = None
-        self._unsaved: list[Unknown] = []
 
     def on_start(self) -> None:
         if self._learner:  # it was cancelled at lock() or stop(), perhaps with work left
             self._start_learner()
 
-    def receive(self, message: Any) -> None:
-        with self.reading(message):
-            self._unsaved.append(unknown_from_pdu(message, self._dimensions))
-        # A commit waits for the disk, so what has queued up meanwhile shares one.
-        if self.empty_p(self._port) or len(self._unsaved) >= LONGEST_QUEUE:
-            self._save()
-
     def finish(self) -> None:
-        self._save()
+        self.save()
         if self._learner:
             self._learner.finish()
 
@@ -59,9 +69,8 @@ class discovery(MessageBlock):
         if self._learner:
             self._learner.cancel()
 
-    def _save(self) -> None:
-        unknowns, self._unsaved = self._unsaved, []
-        self._site.add(unknowns)
+    def save(self) -> None:
+        super().save()
         if self._learner is None:
             self._start_learner()
 

@@ -6,6 +6,7 @@ from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._framer import framer, item_type
 from gnuradio.dronewatch._reporter import LastWord
+from gnuradio.dronewatch._sharing import Sharing
 
 from dronewatch.core.defaults import (
     CPU,
@@ -19,6 +20,8 @@ from dronewatch.core.defaults import (
 from dronewatch.detector import Detector
 from dronewatch.errors import DronewatchError
 from dronewatch.events.tracker import GONE_AFTER
+from dronewatch.fleet.member import Member
+from dronewatch.outputs.mqtt_login import Login
 from dronewatch.outputs.snapshots import Snapshots
 from dronewatch.recognition.pipeline import Analysis
 
@@ -35,6 +38,8 @@ class monitor(gr.hier_block2):
         name, ignore, min_snr, history_days, history_mb: as for `tracker`.
         snapshots, snapshot_mb: a folder for the I/Q of each event's first frame, and its cap.
         min_size, tune_seconds: as for `discovery`.
+        share: the URL of a hub's broker. The hub then learns, and the site takes its models.
+        password_file, ca_file, cert_file: for that broker, as for `mqtt_sink`.
         on_analysis: is called with each frame's analysis, in the thread that made it.
     """
 
@@ -59,6 +64,10 @@ class monitor(gr.hier_block2):
         name: str = "",
         history_days: float = HISTORY_DAYS,
         history_mb: float = HISTORY_MB,
+        share: str | Member = "",
+        password_file: str = "",
+        ca_file: str = "",
+        cert_file: str = "",
         on_analysis: Callable[[Analysis], None] | None = None,
     ) -> None:
         items = gr.io_signature(1, 1, item_type(input_type, fft_size).itemsize)
@@ -66,6 +75,8 @@ class monitor(gr.hier_block2):
         if snapshots and input_type == "power":
             raise DronewatchError("Power vectors hold no I/Q to keep. Leave the snapshots out.")
         store = Snapshots(snapshots, snapshot_mb) if snapshots else None
+        if share and isinstance(share, str):
+            share = Member(site, model, name, Login(share, password_file, ca_file, cert_file))
         caps = {"history_days": history_days, "history_mb": history_mb}
         self.tracker = TicketTracker(
             GONE_AFTER, ignore, min_snr, name, site, **caps, snapshot_store=store
@@ -93,10 +104,15 @@ class monitor(gr.hier_block2):
             self.message_port_register_hier_out(port)
             self.msg_connect(block, port, self, port)
 
-        self.discovery = discovery(site, "", min_size, tune_seconds) if site else None
-        if self.discovery:
-            self.msg_connect(self.analyser, "unknown", self.discovery, "unknown")
-            self.parts.append(self.discovery)
+        sharing = Sharing(share) if isinstance(share, Member) else None
+        self.discovery = (
+            discovery(site, "", min_size, tune_seconds) if site and not sharing else None
+        )
+        if pooling := sharing or self.discovery:
+            self.msg_connect(self.analyser, "unknown", pooling, "unknown")
+            self.parts.append(pooling)
+        if sharing:
+            self.msg_connect(self.tracker, "events", sharing, "events")
 
     @property
     def error(self) -> Exception | None:

@@ -16,6 +16,7 @@ from dronewatch.recognition.gates.calibration import FOLDS, UNCLEAR
 from dronewatch.recognition.iq_features import BLOCKS
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.networks import Networks
+from dronewatch.recognition.transfer import moved
 from dronewatch.separation.base import Emitters
 from dronewatch.separation.views import stacked
 from dronewatch.training.attribution import attribute
@@ -32,7 +33,6 @@ ENOUGH_TO_TUNE = 80  # emitters of a typical class
 TUNING_STEPS = (200, 600)
 # In a batch.
 LINKS, VIEWS_PER_LINK, STRANGERS = 18, 3, 24
-RIDGE = 30.0
 
 
 class DefaultTrainer(base.Trainer):
@@ -152,8 +152,5 @@ def _useful_steps(gate: Gate, links: int, accept: float) -> int:
 def _carried(gate: Gate, before: Embeddings, after: Embeddings) -> Gate:
     """Statistics from the few replayed views would shut most frames out. So all the examples stay,
     and move as the replayed views around them moved."""
-    places = np.column_stack([before, np.ones(len(before))])
-    ridge = RIDGE * np.eye(places.shape[1])
-    drift = np.linalg.solve(places.T @ places + ridge, places.T @ (after - before))
-    examples = (gate.examples + gate.examples @ drift[:-1] + drift[-1]).astype(np.float32)
+    examples = moved(gate.examples, before, after)
     return base.snapped(replace(gate, examples=examples), gate, before, after)
