@@ -103,7 +103,8 @@ class Fleet:
         return stop
 
     def join(self, name, login=None):
-        member = Member(self._folder / name, self._model, name, self._broker.login(login or name))
+        model = None if (self._folder / name).exists() else self._model
+        member = Member(self._folder / name, model, name, self._broker.login(login or name))
         member.start(self.failures.append)
         self._stack.callback(member.stop)
         return member

@@ -61,6 +61,8 @@ def test_two_sensors_teach_the_hub_and_its_changes_reach_both(fleet, unknowns):
     assert [(one.label, one.heard_as) for one in events(fleet.site)] == [("a/+#", "new-1")]
     wait_until(lambda: [one.label for one in events(roof.site)] == ["a/+#"])
     sensor.stop()
+    mast.site.roll_back(1)
+    wait_until(lambda: labels(mast.site)[-1] == "a/+#")
     fleet.site.roll_back(1)
     wait_until(lambda: labels(roof.site) == labels(mast.site) == before)
 
@@ -131,12 +133,14 @@ def test_bad_messages_are_dropped_and_counted(fleet, broker, unknowns, tmp_path,
     blank = replace_view(rows[0], np.zeros((512, 65), np.uint8))
     short = replace_view(rows[0], np.ones((3, 65), np.uint8))
     client = broker.client("mast", "dronewatch/hub/answers/mast")
+    nested = base64.urlsafe_b64encode(zlib.compress(b"[" * 200_000 + b"\n")).decode()
+    deep = {"table": "pictures", "id": 1, "picture": nested}
     for payload in b"", b"junk", zlib.compress(b"[]"), zlib.compress(bytes(10**7)):
         client.publish("dronewatch/mast/history", payload)
-    ask(client, "dronewatch/mast/history", twice := batch({"table": "runs"}))
+    ask(client, "dronewatch/mast/history", twice := batch({"table": "runs"}, deep))
     client.publish("dronewatch/mast/history", twice)
     ask(client, "dronewatch/mast/unknowns", batch(blank, short, {"view": 5}, *rows))
-    expected = {"malformed": 7, "oversized": 1, "repeated": 1}
+    expected = {"malformed": 8, "oversized": 1, "repeated": 1}
     wait_until(lambda: dropped_messages(fleet.site.folder) == expected)
     assert len(fleet.site.pool) == 9
 
@@ -167,6 +171,26 @@ def test_a_damaged_model_is_refused(damage, fleet, broker, small, caplog):
     hub.publish("dronewatch/hub/model", encode(index), retain=True)
     wait_until(lambda: "is refused" in caplog.text)
     assert roof.site.version == 1
+
+
+def test_a_sensor_whose_frames_do_not_fit_keeps_its_pool(fleet, small, unknowns, tmp_path, caplog):
+    geometry = small.geometry.model_copy(update={"average": 4})
+    other = replace(small, geometry=geometry, provenance=["Trained on my own."])
+    Site.open_or_start(tmp_path / "roof", other).add(unknowns)
+    fleet.start_hub()
+    roof = fleet.join("roof")
+    assert not roof.deliver(0.5) and "other frames" in caplog.text
+    assert len(roof.site.pool) == len(unknowns)
+
+
+def test_a_history_that_was_started_again_is_owed_whole(small, tmp_path):
+    site = Site.open_or_start(tmp_path / "site", small)
+    Sensor(site).fly(None).stop()
+    assert not (owed := UnsentHistory(site, lambda: 1, is_new=True))(100).rows
+    for path in site.folder.glob("history.*"):
+        path.unlink()
+    Sensor(site).fly(None)
+    assert [one["table"] for one in owed(100).rows].count("events") == 1
 
 
 def test_one_site_has_one_role(fleet, broker, command):

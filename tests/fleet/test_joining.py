@@ -76,6 +76,14 @@ def test_a_starters_class_is_the_hubs_unless_the_site_has_changed_it(small):
     assert [one.kind for one in model.classes] == ["friendly", "ambient"]
 
 
+@pytest.mark.parametrize("marks", [{"ids": ("added-1",)}, {"ids": (), "lineage": ()}])
+def test_an_added_class_stays_whatever_marks_it_has(marks, small, unknowns, other):
+    own = editing.relabelled(taught(small, unknowns, "mine", "added-1"), 3, kind="drone", **marks)
+    shared = taught(small, other, "theirs", "added-1")
+    model = joined(joined(own, shared, HUB), shared, HUB)
+    assert [one.label for one in model.classes[3:]] == ["theirs", "mine"]
+
+
 def test_trained_classes_and_another_hubs_stay(small, unknowns):
     trained = replace(taught(small, unknowns), provenance=["Trained on my own."])
     trained = editing.relabelled(trained, 3, label="mine", kind="drone", ids=(), lineage=())

@@ -58,4 +58,7 @@ class Discoveries:
 
     def _read_entries(self, _version: int) -> tuple[Model, list[Entry]]:
         model = self._site.model()
+        # An id of the hub's stands for another class than the site's own did.
+        for id in (id for link in model.classes if link.hub for id in link.ids):
+            self._measured.pop(id, None)
         return model, listed_classes(self._site, model)

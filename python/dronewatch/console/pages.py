@@ -139,6 +139,7 @@ def _on_air(history: History) -> Json:
 
 def _whole(request: Request, history: History, template: str, **values: object) -> Response:
     values |= {"sensors": history.sensors(), "unreviewed": unreviewed(history.site)}
+    values["is_hub"] = is_hub(history.site.folder)
     return page(request, template, **values)
 
 

@@ -62,7 +62,7 @@ class PoolPart:
         self._worker = subprocess.Popen(
             [sys.executable, "-m", "dronewatch.console.pool_worker", self._site.folder],
             env=os.environ | {"OMP_NUM_THREADS": "1"},
-            cwd=self._site.folder,  # where no file stands in for a module
+            cwd="/",  # where no file stands in for a module
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

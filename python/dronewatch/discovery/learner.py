@@ -82,7 +82,7 @@ class Learner:
         with self._starting:
             if self._cancelled:
                 return False
-            process = _spawn([str(self._site.folder), job, str(amount)], self._site.folder)
+            process = _spawn([str(self._site.folder), job, str(amount)])
             self._processes.add(process)
         os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS[job], os.nice(0)))
         found, said = process.communicate()
@@ -102,7 +102,7 @@ class Learner:
                 log.info("%s", change.change)
 
 
-def _spawn(arguments: list[str], folder: Path) -> "subprocess.Popen[str]":
+def _spawn(arguments: list[str]) -> "subprocess.Popen[str]":
     # Not the script's folder, where a dronewatch.py would stand in for the package.
     packages = [
         str(Path(one).absolute()) for one in sys.path if not Path(one, "dronewatch.py").exists()
@@ -111,7 +111,7 @@ def _spawn(arguments: list[str], folder: Path) -> "subprocess.Popen[str]":
         [sys.executable, "-m", "dronewatch.discovery", *arguments],
         # GNU Radio Companion's Python may know of our packages only through sys.path.
         env=os.environ | {"PYTHONPATH": os.pathsep.join(packages), "OMP_NUM_THREADS": "1"},
-        cwd=folder,
+        cwd="/",  # where no file stands in for a module, as one in a copied site could
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

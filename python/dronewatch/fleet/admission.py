@@ -12,14 +12,14 @@ from typing import Literal
 
 from dronewatch.core.files import drafted
 from dronewatch.core.paths import HUB_DROPS
-from dronewatch.fleet.messages import MOST_BYTES, Batch, Oversized, decode
+from dronewatch.fleet.messages import MOST_BYTES, Batch, Oversized, inflated
 
 log = logging.getLogger(__name__)
 
 Reason = Literal["malformed", "oversized", "repeated", "flooding"]
 MOST_SENSORS = 5000
-# A sensor may send so many bytes at once, and then so many a second. Each message and each of its
-# rows counts for a little more, because small ones are no less work.
+# A sensor may send so many inflated bytes at once, and then so many a second. Each message and
+# each of its rows counts for a little more, because small ones are no less work.
 BURST, PER_SECOND, PER_MESSAGE, PER_ROW = 20e6, 200e3, 8000, 500
 REMEMBERED = 64  # tokens
 SAVE_EVERY, WARN_EVERY = 1.0, 60.0
@@ -57,7 +57,8 @@ class Admission:
         reason: Reason = "flooding"
         if allowance.spend(min(len(payload), MOST_BYTES) + PER_MESSAGE):
             try:
-                batch, reason = decode(Batch, payload), "repeated"
+                allowance.left -= len(text := inflated(payload)) - len(payload)
+                batch, reason = Batch.model_validate_json(text), "repeated"
                 if batch.token not in allowance.tokens:
                     allowance.tokens.append(batch.token)
                     allowance.left -= PER_ROW * len(batch.rows)

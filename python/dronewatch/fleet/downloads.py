@@ -1,6 +1,8 @@
 """Fetch the hub's model, check it whole, and make it the site's next version."""
 
 import logging
+import math
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
@@ -19,6 +21,7 @@ from dronewatch.site import Site
 
 log = logging.getLogger(__name__)
 
+RETRY = 30.0  # seconds
 REFUSED = "The hub's model is refused, and the last good one stays: %s"
 
 
@@ -32,11 +35,13 @@ class Downloads:
         self._wanted: Index | None = None
         self._latest: Index | None = None  # that was taken up, or is being
         self._missing: set[str] = set()
+        self._announced: Index | None = None
+        self._site_version, self._retry_at = 0, math.inf  # as the last attempt left them
         # Apart from the connection's thread, or the hub would miss the sensor's heartbeat.
         self._worker = ThreadPoolExecutor(1)
         self._job: Future[None] | None = None
         self.version: int | None = None  # the hub's, that the site has
-        self.may_change_frames = True
+        self.may_change_frames, self._cause = True, ""
 
     @property
     def is_fetching(self) -> bool:
@@ -61,12 +66,17 @@ class Downloads:
                 self._keep(checksum, piece)
                 self._connection.unsubscribe(message.topic)
         except ValueError as error:
-            log.warning(REFUSED, f"it is damaged ({' '.join(str(error).split())[:100]}).")
+            self._refuse(f"it is damaged ({' '.join(str(error).split())[:100]}).")
 
     def step(self) -> None:
         if self._job and self._job.done():
             job, self._job = self._job, None
             job.result()
+        # An attempt has failed, or somebody has changed the site, perhaps by a rollback.
+        is_changed = self._site_version and self._site_version != self._site.version
+        if self._announced and not self._job and (is_changed or time.monotonic() > self._retry_at):
+            self._latest, self._site_version = None, 0
+            self._want(self._announced)
         if self._wanted and not self._missing and not self._job:
             # The last model's pieces were cleared away meanwhile, and this one may need them.
             self._fetch(self._wanted)
@@ -77,11 +87,18 @@ class Downloads:
                         path.unlink()
                 self._job = self._worker.submit(self._install, self._latest)
 
+    def _refuse(self, cause: str) -> None:
+        if cause != self._cause:
+            log.warning(REFUSED, cause)
+        self._cause = cause
+
     def _want(self, index: Index) -> None:
         if index.format_version != storage.FORMAT_VERSION:
             raise ValueError("it is of another release")
         self._wanted, self._missing = None if index == self._latest else index, set()
+        self._announced = index
         if self._wanted:
+            self._retry_at = time.monotonic() + RETRY
             self._fetch(index)
 
     def _fetch(self, index: Index) -> None:
@@ -118,10 +135,13 @@ class Downloads:
                     ):
                         shared_ids = (id for one in model.classes if one.hub for id in one.ids)
                         self._site.discoveries.forget(shared_ids)
-            self.version = index.version
+                self._site_version = self._site.version
+            self.version, self._cause = index.version, ""
+            if index == self._announced:
+                self._retry_at = math.inf
         except (DronewatchError, OSError) as error:
-            self._latest = None  # so that it is tried again when it is next announced
-            log.warning(REFUSED, error)
+            self.version = None if isinstance(error, joining.Unfit) else self.version
+            self._refuse(str(error))
         release_freed_memory()
 
     def _joined(self, own: Model, shared: Model, hub: str) -> Model:

@@ -10,10 +10,15 @@ from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.naming import DISCOVERED, is_id, nearest_name
-from dronewatch.recognition.starter_bands import SIMULATED_AIR
+from dronewatch.recognition.starter_bands import SIMULATED_AIR, STARTER_BANDS
 from dronewatch.recognition.transfer import Portable
+from dronewatch.training.assembly import REMEMBERED
 
 OWN = "own-"
+
+
+class Unfit(DronewatchError):
+    """The two models' views cannot be compared."""
 
 
 def fits(own: Model, shared: Model) -> bool:
@@ -37,7 +42,7 @@ def marked(shared: Model, hub: str) -> Model:
 
 def joined(own: Model, shared: Model, hub: str) -> Model:
     if not fits(own, shared):
-        raise DronewatchError(
+        raise Unfit(
             "The hub's model has other frames or another recipe than this site's. Join it with a"
             " new site."
         )
@@ -60,9 +65,13 @@ def joined(own: Model, shared: Model, hub: str) -> Model:
 def _is_untouched(own: Model, number: int, shared: Model) -> bool:
     """Whether it is just as it came in the starter, or in a model that the hub began with too."""
     link, views = own.classes[number], set(own.memory[number])
-    if link.kind != "drone" or link.ids or link.former:
+    is_edited = link.kind != "drone" or link.ids or link.former or (link.lineage and not link.hub)
+    # Release 0.1.0 left no mark on a class that it added to, but for the number of its views.
+    if is_edited or len(views) > REMEMBERED["drone"]:
         return False
-    return (is_starter(own) and not link.hub) or not all(map(views.isdisjoint, shared.memory))
+    twins = (n for n, other in enumerate(shared.classes) if link.label in other.keys)
+    is_stock = is_starter(own) and link.label in STARTER_BANDS
+    return is_stock or any(views.intersection(shared.memory[n]) for n in twins)
 
 
 def _with_own(model: Model, own: Model, number: int, place: int | None) -> Model:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 
 from dronewatch.core.records import LISTENING, STOPPED, Event
+from dronewatch.errors import StorageError
 from dronewatch.fleet.messages import inflated
 from dronewatch.fleet.rows import EventRow, HistoryRow, OfARun, PictureRow, RunRow, SpanRow
 from dronewatch.history import database, rows
@@ -18,6 +19,7 @@ from dronewatch.recognition.naming import is_id
 from dronewatch.site import Site
 
 PRUNE_EVERY, PRUNE_FOR, TIDY_EVERY = 5.0, 0.2, 10.0  # seconds
+MOST_LINKS = 2000  # of one sensor, because they are never pruned
 LONGEST = 366 * DAY  # of an event. The longest sets how far back every search must look.
 
 
@@ -32,7 +34,7 @@ class JointHistory:
     def add(self, heard: Iterable[tuple[str, HistoryRow]]) -> list[str]:
         """In one transaction. Returns the sensor of each row that was not taken."""
         with database.explained(self._site.folder), database.transaction(db := self._open()):
-            refused = [sensor for sensor, row in heard if not self._save(db, sensor, row)]
+            refused = [sensor for sensor, row in heard if not self._try(db, sensor, row)]
             began = time.monotonic()
             while began - self._pruned_at > PRUNE_EVERY and time.monotonic() - began < PRUNE_FOR:
                 if not prune(db, self._caps, time.time()):
@@ -50,14 +52,23 @@ class JointHistory:
             self._file = database.file_id(self._site.folder)
         return self._db
 
+    def _try(self, db: sqlite3.Connection, sensor: str, row: HistoryRow) -> bool:
+        try:
+            return self._save(db, sensor, row)
+        except (sqlite3.OperationalError, StorageError):
+            raise
+        except Exception:  # whatever a row can provoke, it would provoke again after a restart
+            return False
+
     def _save(self, db: sqlite3.Connection, sensor: str, row: HistoryRow) -> bool:
         now = time.time()
         if isinstance(row, RunRow):
             status = row.status.model_dump() | {"sensor": sensor}
-            rows.save_run(db, _run_of(sensor, row), status, now - max(row.age, 0))
+            heard_at = min(max(now - row.age, 0), now)
+            rows.save_run(db, _run_of(sensor, row), status, heard_at)
             if status["state"] != STOPPED and now - self._tidied_at.get(sensor, 0) > TIDY_EVERY:
                 self._tidied_at[sensor] = now
-                rows.drop_replaced(db, status, now - max(row.age, 0), now)
+                rows.drop_replaced(db, status, heard_at, now)
             return True
         if isinstance(row, SpanRow):
             span = Span(**row.model_dump(exclude={"table", "history", "run"}))
@@ -72,8 +83,13 @@ class JointHistory:
             return is_taken
         if owner != sensor or not 0 <= row.last_time - row.first_time < LONGEST:
             return False
+        link = sensor, self._key(row), row.label
+        query = "SELECT count(*), max(key = ?2 AND label = ?3) FROM links WHERE sensor = ?1"
+        links, is_listed = db.execute(query, link).fetchone()
+        if links >= MOST_LINKS and not is_listed:
+            return False
         if row.frames >= frames and (row.ending or not ending):  # or it has been overtaken
-            event = rows.EventRow(_event(sensor, row), self._key(row), row.start)
+            event = rows.EventRow(_event(sensor, row), link[1], row.start)
             rows.save_event(db, _run_of(sensor, row), event, now)
         return True
 
@@ -120,4 +136,5 @@ def _is_picture(stored: bytes) -> bool:
     picture = Picture.from_bytes(stored)
     if not picture or picture.pixels.ndim != 2 or not picture.pixels.size:
         return False
-    return min(picture.record.rows, picture.record.columns, picture.record.rate_hz or 0) > 0
+    frame = picture.record
+    return min(frame.rows, frame.columns, frame.sample_count or 0, frame.rate_hz or 0) > 0

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from dronewatch.core.records import Json
-from dronewatch.errors import DronewatchError
 from dronewatch.fleet.rows import UnknownRow
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import Unknown
@@ -28,7 +27,7 @@ class JointPool:
             try:
                 unknowns.append(_unknown(sensor, row, model))
                 self._uncounted[sensor] += 1
-            except (ValueError, DronewatchError):
+            except Exception:  # whatever a row can provoke, it would provoke again after a restart
                 refused.append(sensor)
         self._site.add(unknowns)
         for sensor in [one for one, count in self._uncounted.items() if count >= COUNT_EVERY]:

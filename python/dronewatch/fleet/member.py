@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from dronewatch.core.names import sensor_name
-from dronewatch.core.paths import HUB_ID
+from dronewatch.core.paths import FROM_HUB, HUB_ID
 from dronewatch.errors import DronewatchError
 from dronewatch.fleet.connection import Connection
 from dronewatch.fleet.downloads import Downloads
@@ -79,8 +79,9 @@ class Member:
         self.site = Site.open_or_start(site, model)
         self._topic, self._connection = login.topic_of(name), Connection(login)
         self._answers = f"{login.topic_of(HUB)}/{ANSWERS}/{topic_level(name)}"
+        is_new = not (self.site.folder / FROM_HUB).exists()
+        history = UnsentHistory(self.site, lambda: self._downloads.version, is_new)
         self._downloads = Downloads(self.site, self._connection, login.topic_of(HUB))
-        history = UnsentHistory(self.site, lambda: self._downloads.version)
         self._senders = {
             "history": Sender(history, pause=0.1, patience=1.0),
             "unknowns": Sender(partial(unsent_unknowns, self.site), pause=0.25, patience=4.0),
@@ -163,6 +164,9 @@ class Member:
 
     def _send(self) -> None:
         for channel, sender in self._senders.items() if self._connection.is_open else ():
+            # A hub whose frames are not known to fit might drop them, and the pool would be lost.
+            if channel == "unknowns" and self._downloads.version is None and len(self.site.pool):
+                continue
             if payload := sender.next_batch():
                 self._connection.publish(f"{self._topic}/{channel}", payload)
             if time.monotonic() - (sender.waiting_since or math.inf) > SILENCE:

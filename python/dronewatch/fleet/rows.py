@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, TypeAdapter
 
-from dronewatch.core.names import printable_name
+from dronewatch.core.names import MAX_LABEL, printable_name
 from dronewatch.core.records import LATEST_UTC, LISTENING, STOPPED, Json
 from dronewatch.events.health import FAULTS
 from dronewatch.fleet.messages import Count, Message, Number, Token
@@ -13,7 +13,7 @@ from dronewatch.history.rows import MOST_LEVELS
 from dronewatch.recognition.manifest import Kind
 from dronewatch.site.sightings import Heard
 
-MOST_TEXT = 5000
+MOST_TEXT, LOUDEST_DB = 5000, 1000
 
 
 def _known_state(state: str) -> str:
@@ -25,13 +25,15 @@ def _known_state(state: str) -> str:
 def _plain_json(heard: Json) -> Json:
     if len(json.dumps(heard, allow_nan=False)) > MOST_TEXT:
         raise ValueError("it is too long")
+    if abs(heard["time"] or 0) > LATEST_UTC or abs(heard["snr_db"] or 0) > LOUDEST_DB:
+        raise ValueError("a number is out of range")
     return heard
 
 
 Text = Annotated[str, Field(max_length=MOST_TEXT)]
 State = Annotated[str, AfterValidator(_known_state)]
 Time = Annotated[float, Field(ge=0, lt=LATEST_UTC)]
-Decibels = Annotated[float, Field(gt=-1000, lt=1000)]
+Decibels = Annotated[float, Field(gt=-LOUDEST_DB, lt=LOUDEST_DB)]
 
 
 class Status(Message):
@@ -76,7 +78,7 @@ class SpanRow(OfARun):
 class EventRow(OfARun):
     table: Literal["events"]
     id: Count
-    key: Text
+    key: Annotated[str, Field(max_length=2 * MAX_LABEL)]
     label: Annotated[str, AfterValidator(lambda label: label and printable_name(label))]
     kind: Kind
     source: Text | None

@@ -51,12 +51,14 @@ class Owed(NamedTuple):
 class UnsentHistory:
     """From when the site first joined. A row that changes again is sent again."""
 
-    def __init__(self, site: Site, hub_version: Callable[[], int | None]) -> None:
+    def __init__(
+        self, site: Site, hub_version: Callable[[], int | None], is_new: bool = False
+    ) -> None:
         self._site, self._hub_version = site, hub_version
         self._db: sqlite3.Connection | None = None
         self._file: int | None = None
         with database.explained(site.folder):
-            self._open()
+            self._open(owes_its_past=not is_new)
 
     def __call__(self, most: int) -> Owed:
         """The newest first, so that a backlog delays no alarm."""
@@ -90,8 +92,8 @@ class UnsentHistory:
                 query = "DELETE FROM unsent WHERE serial IN (SELECT value FROM json_each(?))"
                 db.execute(query, [json.dumps(serials)])
 
-    def _open(self) -> sqlite3.Connection:
-        """A history that has been moved away is started again."""
+    def _open(self, owes_its_past: bool = True) -> sqlite3.Connection:
+        """A history that has been moved away is started again, and at first has no triggers."""
         folder = self._site.folder
         if not self._db or self._file != database.file_id(folder):
             if self._db:
@@ -101,7 +103,13 @@ class UnsentHistory:
                 TRIGGERS.format(table=table, kind=kind, note=NOTE.format(kind=kind))
                 for kind, table in enumerate(TABLES)
             )
-            db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {''.join(triggers)} COMMIT;")
+            is_followed = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'unsent'").fetchone()
+            past = (
+                f"INSERT INTO unsent SELECT NULL, {kind}, rowid FROM {table};"
+                for kind, table in enumerate(TABLES)
+                if owes_its_past and not is_followed
+            )
+            db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {''.join([*triggers, *past])} COMMIT;")
             db.row_factory = sqlite3.Row
             self._db, self._file = db, database.file_id(folder)
         return self._db

@@ -47,7 +47,7 @@ class HistoryWriter:
         self._status: Json = {}
         self._view: Band | None = None
         self._state, self._ahead = LISTENING, 0.0  # of the frames' clock, over the computer's
-        self._saved_at = self._failed_at = self._warned_at = self._pruned_at = -math.inf
+        self._beat_at = self._failed_at = self._warned_at = self._pruned_at = -math.inf
 
     def start(self) -> None:
         self._site, self._state = Site.open_or_start(self._folder), LISTENING
@@ -106,7 +106,8 @@ class HistoryWriter:
         self._beat(is_news)
 
     def _beat(self, at_once: bool = False) -> None:
-        if at_once or time.monotonic() - self._saved_at >= HEARTBEAT:
+        if at_once or time.monotonic() - self._beat_at >= HEARTBEAT:
+            self._beat_at = time.monotonic()
             self._hold(self._tracker.on_air())
             self._save()
             if self._run and not self._db:
@@ -130,7 +131,7 @@ class HistoryWriter:
         return named[0].keys[0] if named else label or ""
 
     def _save(self) -> StorageError | None:
-        self._saved_at = now = time.monotonic()
+        now = time.monotonic()
         if now - self._failed_at < RETRY_AFTER:
             return None
         try:
