@@ -140,7 +140,11 @@ def spread() -> None:
             fleet.watch("b", air_of_b())
             wait_until(History(fleet.site).sensors)
             fleet.watch("a", iter(frames_of([link], 24, seed)))
-            wait_until(lambda: fleet.site.version > 1)
+            try:
+                wait_until(lambda: fleet.site.version > 1, 40)
+            except AssertionError:
+                print(f"{link}: the hub made no class of {len(fleet.site.pool)} unknowns")
+                continue
             seconds = wait_until(lambda: any(one["label"] == "new-1" for one in fleet.printed("b")))
             print(f"{link}: named by B {seconds:.1f} s after the hub made its class")
 
@@ -159,7 +163,7 @@ def seldom() -> None:
                 member.start(print)
                 assert member.deliver()
                 member.stop()
-            wait_until(lambda: fleet.site.pool.unexamined < 10)
+            wait_until(lambda: fleet.site.pool.unexamined == 0)
             with fleet.site.locked():
                 found.append(sum(one.is_discovered for one in fleet.site.classes()))
     print("Classes of a link that five sensors each heard in six frames:", found)

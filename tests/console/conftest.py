@@ -47,7 +47,8 @@ class Client:
 
 @pytest.fixture(scope="module")
 def serve():
-    with ExitStack() as running:
+    with ExitStack() as running, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dronewatch.console.discoveries.PATIENCE", 60)
 
         def start(site, hosts=(), cert=None, tls=None):
             server = Server("127.0.0.1", 0, hosts, cert, TOKEN)

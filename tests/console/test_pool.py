@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from dronewatch import Site
 from dronewatch.console import pool
 from dronewatch.console.pool import PoolPart
 
@@ -50,3 +51,14 @@ def test_a_failure_is_told_and_tried_again(site, worker, monkeypatch, eventually
     worker("echo drawn")
     monkeypatch.setattr(pool, "REST", 0)
     eventually(lambda: part.latest().html)
+
+
+def test_a_model_that_is_slow_to_load_holds_up_no_page(serve, learned, monkeypatch):
+    client = serve(Site(learned.folder))
+    learned.rename("new-1", "quad")
+    with monkeypatch.context() as patch:
+        patch.setattr("dronewatch.console.discoveries.PATIENCE", 0)
+        before = client.ask("/discoveries")
+    assert "has just changed" in before.text and before.headers["refresh"] == "1"
+    after = client.ask("/discoveries")
+    assert "quad" in after.text and "refresh" not in after.headers

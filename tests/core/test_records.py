@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dronewatch import Detection, DronewatchError, Event, FrameRecord
-from dronewatch.core.records import Origin
+from dronewatch.core.records import Candidate, Origin
 from dronewatch.recordings import Annotation
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
@@ -35,7 +35,9 @@ def test_the_fields_are_the_keys_of_the_published_schemas():
         for kind in ("frame", "event")
     )
     detection = frame["properties"]["detections"]["items"]
-    for kind, schema in (FrameRecord, frame), (Event, event), (Detection, detection):
+    candidate = frame["properties"]["candidates"]["items"]
+    kinds = FrameRecord, Event, Detection, Candidate
+    for kind, schema in zip(kinds, [frame, event, detection, candidate], strict=True):
         assert {one.name for one in fields(kind)} == set(schema["properties"])
 
 

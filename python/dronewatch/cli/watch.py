@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FRAME_RECORD = b'{"columns": '  # how one begins, with its keys in order
+# How one begins, with its keys in order: now, and as 0.1.0 wrote it.
+FRAME_RECORDS = b'{"candidates": ', b'{"columns": '
 
 
 @with_output_options
@@ -215,7 +216,8 @@ def _is_live(recordings: list["Recording"], said: bool | None) -> bool:
 def _check_frames_file(path: Path, site: Path | None) -> None:
     if path.is_file():
         with path.open("rb") as file:
-            if not FRAME_RECORD.startswith(file.read(len(FRAME_RECORD))):
+            head = file.read(max(map(len, FRAME_RECORDS)))
+            if not any(one.startswith(head[: len(one)]) for one in FRAME_RECORDS):
                 raise DronewatchError(
                     f"{path} exists and does not hold frame records. Give --frames another name."
                 )

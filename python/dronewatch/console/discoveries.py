@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from dronewatch.reports.review.figure import entry_svg
 from dronewatch.site import Site
 
 ON_A_PAGE = 10
-LOOK_EVERY = 1.0  # seconds
+LOOK_EVERY, PATIENCE = 1.0, 0.35  # seconds
 
 
 def unreviewed(site: Site) -> int:
@@ -33,13 +34,24 @@ class Classes(NamedTuple):
 class Discoveries:
     def __init__(self, site: Site) -> None:
         self._site, self._turn = site, threading.Lock()
+        self._loader = ThreadPoolExecutor(1)
+        self._first: Classes | None = None  # the page, as it was last made
         self._measured: dict[str, Link] = {}
         self._entries = functools.lru_cache(1)(self._read_entries)
         self._pages = functools.lru_cache(4)(self._read_page)
 
     def classes(self, page: int) -> Classes:
         with self._turn:
-            return self._pages(self._site.version, page)
+            classes = self._pages(self._site.version, page)
+            self._first = classes if page == 1 else self._first
+            return classes
+
+    def promptly(self, page: int) -> tuple[Classes, bool]:
+        """And whether they are current. A new model that is slow to load holds up no page."""
+        loading = self._loader.submit(self.classes, page)
+        if page == 1 and self._first and not wait([loading], PATIENCE).done:
+            return self._first, False
+        return loading.result(), True
 
     def keep_ready(self, stopping: threading.Event) -> None:
         """Loads each new model, which takes longer than a page may."""

@@ -86,10 +86,13 @@ def event(request: Request, history: Kept, event: OneEvent) -> Response:
 def discoveries(
     request: Request, history: Kept, number: Annotated[int, Query(ge=1, alias="page")] = 1
 ) -> Response:
-    classes = _discoveries(request).classes(number)
+    classes, is_current = _discoveries(request).promptly(number)
     anchors = {one: one.anchor for one in classes.everything}
-    values = {"classes": classes, "anchors": anchors, "number": number}
-    return _whole(request, history, "discoveries.html", **values)
+    values = {"classes": classes, "anchors": anchors, "number": number, "is_current": is_current}
+    answer = _whole(request, history, "discoveries.html", **values)
+    if not is_current:
+        answer.headers["refresh"] = "1"
+    return answer
 
 
 @router.get("/discoveries/figure.svg")

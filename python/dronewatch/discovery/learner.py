@@ -26,8 +26,15 @@ class Learner:
     """Discovery and fine-tuning each have a process, so that the slow one delays no new class."""
 
     def __init__(
-        self, site: Site, min_size: int, tune_seconds: float, fail: Callable[[Exception], None]
+        self,
+        site: Site,
+        min_size: int,
+        tune_seconds: float,
+        fail: Callable[[Exception], None],
+        every: int = 0,
     ) -> None:
+        """It looks again after `every` so many new unknowns: by default, `min_size`."""
+        self._every = every or min_size
         self._site, self._min_size, self._fail = site, min_size, fail
         self._tune_seconds = tune_seconds if has_pytorch() else 0
         self._processes: set[subprocess.Popen[str]] = set()
@@ -60,7 +67,7 @@ class Learner:
         try:
             while not self._ending.wait(rest or POLL):
                 rest = 0
-                if pool.unexamined >= self._min_size:
+                if pool.unexamined >= self._every and len(pool) >= self._min_size:
                     began = time.monotonic()
                     if not self._learn("discover", self._min_size):
                         rest = REST * (time.monotonic() - began)

@@ -66,7 +66,8 @@ class Hub:
         self._connection, self._admission = Connection(login), Admission(site.folder)
         self._history, self._pool = JointHistory(site, self._id, caps), JointPool(site)
         self._failures: list[Exception] = []
-        self._learner = Learner(site, min_size, tune_seconds, self._failures.append)
+        # A hub's input never ends, so the last few unknowns of a link must not wait for more.
+        self._learner = Learner(site, min_size, tune_seconds, self._failures.append, every=1)
         self._waiting: dict[str, Batch] = {}  # of unknowns, one for each sensor
         self._job: Future[Pooled] | None = None
         self._release = self._cut_up(None)
