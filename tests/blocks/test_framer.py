@@ -228,7 +228,11 @@ def test_a_file_that_is_held_back_is_not_waiting_for_samples(graph, small):
         if not waits:
             while framer.nitems_written(0) < framer.min_output_buffer(0):
                 time.sleep(0.002)
-            waits.append(framer.reporter.waiting_since)
+            # It is set for a moment before each call, and the last may still be on its way.
+            deadline = time.monotonic() + 5
+            while (since := framer.reporter.waiting_since) and time.monotonic() < deadline:
+                time.sleep(0.002)
+            waits.append(since)
         send(analysis)
 
     monitor.analyser.send = send_late
