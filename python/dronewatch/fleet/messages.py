@@ -1,14 +1,12 @@
 """What a hub and its sensors send: deflated JSON, of a limited size."""
 
 import zlib
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from dronewatch.core.records import Json
 
-# The last level of a sensor's topics, and of the hub's answers to them.
-Channel = Literal["history", "unknowns"]
 HUB = "hub"  # in the place of a sensor's name
 MODEL, PIECES, ANSWERS = "model", "pieces", "answers"
 # Mosquitto 2.1 hangs up on a packet of over 2 MB.
@@ -16,8 +14,6 @@ MOST_BYTES, MOST_INFLATED = 1_000_000, 2_000_000
 MOST_ROWS = 100
 
 Token = Annotated[str, Field(pattern="^[0-9a-f]{8,32}$")]
-Number = Annotated[float, Field(gt=-1e15, lt=1e15)]
-Count = Annotated[int, Field(ge=0, lt=10**15)]
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
@@ -57,7 +53,3 @@ def inflated(payload: bytes) -> bytes:
     if not stream.eof:
         raise Oversized if stream.unconsumed_tail else ValueError("it is cut short")
     return data
-
-
-def as_row(message: BaseModel) -> dict[str, Any]:
-    return message.model_dump(mode="json")

@@ -12,10 +12,11 @@ import numpy as np
 from pydantic import Field
 
 from dronewatch.core.arrays import pack
-from dronewatch.fleet.messages import Count, Message, Token
+from dronewatch.fleet.messages import Message, Token
 from dronewatch.recognition import storage
 from dronewatch.recognition.manifest import Manifest
 from dronewatch.recognition.model import Model, pack_memory, unpack_memory
+from dronewatch.site.database import Count
 
 PIECE_BYTES = 900_000
 Checksum = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]

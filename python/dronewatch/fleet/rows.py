@@ -8,10 +8,11 @@ from pydantic import AfterValidator, Field, TypeAdapter
 from dronewatch.core.names import MAX_LABEL, printable_name
 from dronewatch.core.records import LATEST_UTC, LISTENING, STOPPED, Json
 from dronewatch.events.health import FAULTS
-from dronewatch.fleet.messages import Count, Message, Number, Token
+from dronewatch.fleet.messages import Message, Token
 from dronewatch.history.rows import MOST_LEVELS
 from dronewatch.recognition.manifest import Kind
-from dronewatch.site.sightings import Heard
+from dronewatch.site.database import Count
+from dronewatch.site.sightings import Heard, Number
 
 MOST_TEXT, LOUDEST_DB = 5000, 1000
 
