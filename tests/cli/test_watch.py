@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import sigmf
 
+from dronewatch.cli.watch import _begins_a_frame_record
 from dronewatch.recognition.model import STARTER, Model
 from dronewatch.site import Site
 
@@ -141,6 +142,20 @@ def test_frames_never_overwrites_a_recording(command, recording):
     assert "does not hold frame records" in command.refuses(
         "watch", recording, "--frames", recording
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "is_records"),
+    [
+        ('{"columns": 256, "detections": [], "live": false}\n', True),
+        ('{"source":"a","detections":[{"boxes":[[1,', True),
+        ('{"event": "appeared", "source": "a"}\n', False),
+        ('{\n  "global": {}\n}', False),
+        ("[1]", False),
+    ],
+)
+def test_frames_are_added_only_to_frame_records(text, is_records):
+    assert _begins_a_frame_record(text.encode().splitlines()[0]) == is_records
 
 
 def test_a_recording_shorter_than_a_frame_is_reported(command, tmp_path):

@@ -13,7 +13,8 @@ from sensing import Sensor
 from waiting import wait_until
 
 from dronewatch import History, Site, simulator
-from dronewatch.console.fleet import dropped_messages
+from dronewatch.console.fleet import by_link, dropped_messages
+from dronewatch.core.paths import SITE_HISTORY
 from dronewatch.discovery.new_classes import discover
 from dronewatch.errors import DronewatchError
 from dronewatch.fleet import admission, joint_pool, pieces
@@ -101,6 +102,30 @@ def test_what_is_heard_without_a_hub_or_a_broker_arrives_later_and_once(fleet, b
     assert [(one.sensor, one.state) for one in History(fleet.site).sensors()] == [
         ("roof", "stopped")
     ]
+
+
+def test_a_sensors_own_friendly_mark_shows_at_the_hub(fleet, small, tmp_path):
+    known = small.classes[0].label
+    Site.open_or_start(tmp_path / "roof", small).mark(known, "friendly")
+    fleet.start_hub()
+    for name in "roof", "mast":
+        member = fleet.join(name)
+        Sensor(member.site, name).hear(2, known)
+        assert member.deliver()
+    heard = events(fleet.site)
+    assert {(one.sensor, one.friendly) for one in heard} == {("roof", True), ("mast", False)}
+    assert len(by_link(heard)) == 2
+
+
+def test_a_hubs_history_that_is_moved_away_is_whole(fleet, tmp_path):
+    fleet.start_hub()
+    sensor = Sensor((roof := fleet.join("roof")).site).fly(None)
+    assert roof.deliver()
+    moved = Site.open_or_start(tmp_path / "moved", roof.site.model())
+    (fleet.site.folder / SITE_HISTORY).rename(moved.folder / SITE_HISTORY)
+    sensor.fly(None)
+    assert roof.deliver()
+    assert len(events(moved)) == len(events(fleet.site)) == 1
 
 
 def test_a_login_speaks_only_as_itself_and_publishes_no_model(fleet, broker, small, tmp_path):

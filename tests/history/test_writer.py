@@ -196,7 +196,7 @@ sensor.fly("flysky", side=256)
 show()
 reader.LOST_AFTER = writer.HEARTBEAT = 0
 live.STALE_AFTER = 1000
-sensor.history._close()  # or the room in its log might do
+sensor.history._file.close()  # or the room in its log might do
 fill()
 sensor.hear(1)
 assert History(site).sensors()[-1].state == "unrecorded"

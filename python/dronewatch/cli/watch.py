@@ -4,6 +4,8 @@ import logging
 import os
 import signal
 import sys
+from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -30,9 +32,6 @@ if TYPE_CHECKING:
     from dronewatch.recordings import Recording
 
 log = logging.getLogger(__name__)
-
-# How one begins, with its keys in order: now, and as 0.1.0 wrote it.
-FRAME_RECORDS = b'{"candidates": ', b'{"columns": '
 
 
 @with_output_options
@@ -213,11 +212,22 @@ def _is_live(recordings: list["Recording"], said: bool | None) -> bool:
     return receiver is not None
 
 
+def _begins_a_frame_record(line: bytes) -> bool:
+    """Of any release. It may have been cut short."""
+    from pydantic_core import from_json
+
+    from dronewatch.core.records import FrameRecord
+
+    with suppress(ValueError):
+        if isinstance(record := from_json(line, allow_partial=True), dict) and record:
+            return record.keys() <= {one.name for one in fields(FrameRecord)}
+    return False
+
+
 def _check_frames_file(path: Path, site: Path | None) -> None:
     if path.is_file():
         with path.open("rb") as file:
-            head = file.read(max(map(len, FRAME_RECORDS)))
-            if not any(one.startswith(head[: len(one)]) for one in FRAME_RECORDS):
+            if (line := file.readline(1000)) and not _begins_a_frame_record(line):
                 raise DronewatchError(
                     f"{path} exists and does not hold frame records. Give --frames another name."
                 )

@@ -35,7 +35,8 @@ def by_link(events: Iterable[KeptEvent]) -> list[list[KeptEvent]]:
 
 def _hear_one_link(event: KeptEvent, others: list[KeptEvent]) -> bool:
     """Sensors on different parts of a band hear one hopper. Unknowns have only their place."""
-    if event.label != others[0].label or any(one.sensor == event.sensor for one in others):
+    is_alike = (event.label, event.kind) == (others[0].label, others[0].kind)
+    if not is_alike or any(one.sensor == event.sensor for one in others):
         return False
     band, apart = Band(event.freq_low_hz, event.freq_high_hz), OTHER_BAND if event.label else 0
     return any(band.overlap(Band(one.freq_low_hz, one.freq_high_hz)) > -apart for one in others)

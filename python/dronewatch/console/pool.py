@@ -5,14 +5,14 @@ A process makes it. A thread would hold up the pages, and keep hundreds of megab
 
 import os
 import subprocess
-import sys
 import threading
 import time
 from typing import NamedTuple
 
-from dronewatch.core.parallel import cause_of_exit
+from dronewatch.core.parallel import cause_of_exit, start_module
 from dronewatch.site import Site
 
+WORKER = "dronewatch.console.pool_worker"
 # Over the console's. At the lowest priority it would starve on a busy machine, also while it has
 # the site's database open.
 NICENESS = 5
@@ -32,7 +32,7 @@ class PoolPart:
     def __init__(self, site: Site) -> None:
         self._site, self._turn = site, threading.Lock()
         self._latest: Drawn | None = None
-        self._worker: subprocess.Popen[bytes] | None = None
+        self._worker: subprocess.Popen[str] | None = None
         self._ended_at = self._took = 0.0
 
     def latest(self) -> Drawn | None:
@@ -59,25 +59,16 @@ class PoolPart:
 
     def _start(self) -> None:
         begun = Drawn(self._site.version, len(self._site.pool), time.time())
-        self._worker = subprocess.Popen(
-            [sys.executable, "-m", "dronewatch.console.pool_worker", self._site.folder],
-            env=os.environ | {"OMP_NUM_THREADS": "1"},
-            cwd="/",  # where no file stands in for a module
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-        os.setpriority(os.PRIO_PROCESS, self._worker.pid, os.nice(0) + NICENESS)
+        self._worker = start_module(WORKER, self._site.folder, niceness=os.nice(0) + NICENESS)
         threading.Thread(target=self._collect, args=[self._worker, begun], daemon=True).start()
 
-    def _collect(self, worker: "subprocess.Popen[bytes]", begun: Drawn) -> None:
+    def _collect(self, worker: "subprocess.Popen[str]", begun: Drawn) -> None:
         began = time.monotonic()
-        html, said = (one.decode(errors="replace").strip() for one in worker.communicate())
+        html, said = worker.communicate()
         if code := worker.returncode:
-            cause = said.splitlines()[-1] if code > 0 and said else cause_of_exit(code)
-            drawn = begun._replace(error=cause)
+            drawn = begun._replace(error=cause_of_exit(code, said))
         else:
-            drawn = begun._replace(html=html)
+            drawn = begun._replace(html=html.strip())
         with self._turn:
             self._worker, self._latest, self._ended_at = None, drawn, time.monotonic()
             self._took = self._ended_at - began

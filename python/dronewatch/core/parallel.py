@@ -1,8 +1,10 @@
-"""Spread jobs over the cores, and get their results in order."""
+"""Run jobs in other processes or threads, and get their results in order."""
 
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 import warnings
 from collections import deque
@@ -11,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection, wait
 from multiprocessing.pool import ExceptionWithTraceback  # type: ignore[attr-defined]
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -63,8 +66,31 @@ def in_threads(jobs: Iterable[Callable[[], Result]]) -> list[Result]:
         return list(threads.map(lambda job: job(), jobs))
 
 
-def cause_of_exit(code: int) -> str:
-    """In words, for a process that gave no reason. A negative code is a signal."""
+def start_module(module: str, *arguments: object, niceness: int) -> "subprocess.Popen[str]":
+    """One of ours, in a new interpreter on one thread."""
+    # Not the script's folder, where a dronewatch.py would stand in for the package.
+    packages = [
+        str(Path(one).absolute()) for one in sys.path if not Path(one, "dronewatch.py").exists()
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        # GNU Radio Companion's Python may know of our packages only through sys.path.
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(packages), "OMP_NUM_THREADS": "1"},
+        cwd="/",  # where no file stands in for a module, as one in a copied site could
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    )
+    os.setpriority(os.PRIO_PROCESS, process.pid, max(niceness, os.nice(0)))
+    return process
+
+
+def cause_of_exit(code: int, said: str = "") -> str:
+    """The last line that a process said, or else its code in words. A negative one is a signal."""
+    if code > 0 and said.strip():
+        return said.strip().splitlines()[-1]
     if code == -signal.SIGKILL:
         return "it was killed. Check the machine's free memory."
     return f"{signal.strsignal(-code)}." if code < 0 else f"it ended with exit code {code}."

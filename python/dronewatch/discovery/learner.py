@@ -1,15 +1,12 @@
 """Learn beside a flowgraph, in processes of low priority."""
 
 import logging
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-from dronewatch.core.parallel import cause_of_exit
+from dronewatch.core.parallel import cause_of_exit, start_module
 from dronewatch.core.pytorch import has_pytorch
 from dronewatch.errors import DronewatchError
 from dronewatch.site import Site
@@ -89,17 +86,15 @@ class Learner:
         with self._starting:
             if self._cancelled:
                 return False
-            process = _spawn([str(self._site.folder), job, str(amount)])
+            arguments = self._site.folder, job, amount
+            process = start_module("dronewatch.discovery", *arguments, niceness=NICENESS[job])
             self._processes.add(process)
-        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS[job], os.nice(0)))
         found, said = process.communicate()
         with self._starting:
             self._processes.remove(process)
             self._report()
         if process.returncode and not self._cancelled:
-            reason = process.returncode > 0 and said.strip()
-            cause = reason.splitlines()[-1] if reason else cause_of_exit(process.returncode)
-            raise DronewatchError(f"The learner failed: {cause}")
+            raise DronewatchError(f"The learner failed: {cause_of_exit(process.returncode, said)}")
         return bool(found)
 
     def _report(self) -> None:
@@ -107,20 +102,3 @@ class Learner:
             if change.time > self._reported:
                 self._reported = change.time
                 log.info("%s", change.change)
-
-
-def _spawn(arguments: list[str]) -> "subprocess.Popen[str]":
-    # Not the script's folder, where a dronewatch.py would stand in for the package.
-    packages = [
-        str(Path(one).absolute()) for one in sys.path if not Path(one, "dronewatch.py").exists()
-    ]
-    return subprocess.Popen(
-        [sys.executable, "-m", "dronewatch.discovery", *arguments],
-        # GNU Radio Companion's Python may know of our packages only through sys.path.
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(packages), "OMP_NUM_THREADS": "1"},
-        cwd="/",  # where no file stands in for a module, as one in a copied site could
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )

@@ -32,10 +32,8 @@ class Downloads:
         self._site, self._connection, self._topic = site, connection, hub_topic
         self._folder = site.folder / FROM_HUB
         self._folder.mkdir(exist_ok=True)
-        self._wanted: Index | None = None
-        self._latest: Index | None = None  # that was taken up, or is being
-        self._missing: set[str] = set()
         self._announced: Index | None = None
+        self._is_due, self._missing = False, set[str]()  # it is yet to be tried, and lacks these
         self._site_version, self._retry_at = 0, math.inf  # as the last attempt left them
         # Apart from the connection's thread, or the hub would miss the sensor's heartbeat.
         self._worker = ThreadPoolExecutor(1)
@@ -49,7 +47,7 @@ class Downloads:
 
     @property
     def is_installing(self) -> bool:
-        return self._job is not None or (self._wanted is not None and not self._missing)
+        return self._job is not None or (self._is_due and not self._missing)
 
     def subscribe(self) -> None:
         self._connection.subscribe([f"{self._topic}/{MODEL}"])
@@ -72,20 +70,17 @@ class Downloads:
         if self._job and self._job.done():
             job, self._job = self._job, None
             job.result()
+        if self._job or not (index := self._announced):
+            return
         # An attempt has failed, or somebody has changed the site, perhaps by a rollback.
-        is_changed = self._site_version and self._site_version != self._site.version
-        if self._announced and not self._job and (is_changed or time.monotonic() > self._retry_at):
-            self._latest, self._site_version = None, 0
-            self._want(self._announced)
-        if self._wanted and not self._missing and not self._job:
-            # The last model's pieces were cleared away meanwhile, and this one may need them.
-            self._fetch(self._wanted)
-            if not self._missing:
-                self._latest, self._wanted = self._wanted, None
-                for path in self._folder.glob("[0-9a-f]*"):
-                    if path.name not in self._latest.checksums:
-                        path.unlink()
-                self._job = self._worker.submit(self._install, self._latest)
+        if time.monotonic() > self._retry_at or self._site_version not in (0, self._site.version):
+            self._fetch(index)
+        if self._is_due and not self._missing:
+            self._is_due = False
+            for path in self._folder.glob("[0-9a-f]*"):
+                if path.name not in index.checksums:
+                    path.unlink()
+            self._job = self._worker.submit(self._install, index)
 
     def _refuse(self, cause: str) -> None:
         if cause != self._cause:
@@ -95,15 +90,14 @@ class Downloads:
     def _want(self, index: Index) -> None:
         if index.format_version != storage.FORMAT_VERSION:
             raise ValueError("it is of another release")
-        self._wanted, self._missing = None if index == self._latest else index, set()
-        self._announced = index
-        if self._wanted:
-            self._retry_at = time.monotonic() + RETRY
+        if self._is_due or index != self._announced:
+            self._announced = index
             self._fetch(index)
 
     def _fetch(self, index: Index) -> None:
+        self._is_due, self._site_version, self._retry_at = True, 0, time.monotonic() + RETRY
         self._missing = {one for one in index.checksums if not self._has(one)}
-        if self._missing and not self._latest:  # most are usually in the site's own model
+        if self._missing and not self.version:  # most are usually in the site's own model
             own = pieces.split(Model.load(self._site.current), index.hub, 0)[1]
             for checksum in self._missing.intersection(own):
                 self._keep(checksum, own[checksum])
@@ -127,7 +121,9 @@ class Downloads:
             shared = pieces.assemble(index, self._piece)
             with self._site.locked():
                 own = Model.load(self._site.current)
-                if (model := self._joined(own, shared, index.hub)) != own:
+                is_new = self._site.version == 1 and self.may_change_frames
+                join = joining.for_a_new_site if is_new else joining.joined
+                if (model := join(own, shared, index.hub)) != own:
                     with storage.reading(self._folder):
                         warm_up(model)
                     with self._site.publishing(
@@ -143,9 +139,3 @@ class Downloads:
             self.version = None if isinstance(error, joining.Unfit) else self.version
             self._refuse(str(error))
         release_freed_memory()
-
-    def _joined(self, own: Model, shared: Model, hub: str) -> Model:
-        is_new = self._site.version == 1 and joining.is_starter(own) and self.may_change_frames
-        if is_new and not (joining.fits(own, shared) and joining.is_starter(shared)):
-            return joining.marked(shared, hub)
-        return joining.joined(own, shared, hub)

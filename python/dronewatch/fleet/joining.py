@@ -10,7 +10,7 @@ from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.naming import DISCOVERED, is_id, nearest_name
-from dronewatch.recognition.starter_bands import SIMULATED_AIR, STARTER_BANDS
+from dronewatch.recognition.starter_bands import STARTER_BANDS, is_starter
 from dronewatch.recognition.transfer import Portable
 from dronewatch.training.assembly import REMEMBERED
 
@@ -21,15 +21,18 @@ class Unfit(DronewatchError):
     """The two models' views cannot be compared."""
 
 
-def fits(own: Model, shared: Model) -> bool:
+def _fits(own: Model, shared: Model) -> bool:
     return (own.geometry, own.recipe.name) == (shared.geometry, shared.recipe.name)
 
 
-def is_starter(model: Model) -> bool:
-    return "".join(model.provenance).startswith(f"Trained on {SIMULATED_AIR},")
+def for_a_new_site(own: Model, shared: Model, hub: str) -> Model:
+    """An untouched starter gives way to any other model, whatever its frames."""
+    if is_starter(own.provenance) and not (_fits(own, shared) and is_starter(shared.provenance)):
+        return _marked(shared, hub)
+    return joined(own, shared, hub)
 
 
-def marked(shared: Model, hub: str) -> Model:
+def _marked(shared: Model, hub: str) -> Model:
     """A background is the sensor's own from the start."""
 
     def mark(link: LinkClass) -> LinkClass:
@@ -41,12 +44,12 @@ def marked(shared: Model, hub: str) -> Model:
 
 
 def joined(own: Model, shared: Model, hub: str) -> Model:
-    if not fits(own, shared):
+    if not _fits(own, shared):
         raise Unfit(
             "The hub's model has other frames or another recipe than this site's. Join it with a"
             " new site."
         )
-    model = marked(shared, hub)
+    model = _marked(shared, hub)
     for number, link in enumerate(own.classes):
         if link.hub == hub or _is_untouched(own, number, shared):
             continue
@@ -70,7 +73,7 @@ def _is_untouched(own: Model, number: int, shared: Model) -> bool:
     if is_edited or len(views) > REMEMBERED["drone"]:
         return False
     twins = (n for n, other in enumerate(shared.classes) if link.label in other.keys)
-    is_stock = is_starter(own) and link.label in STARTER_BANDS
+    is_stock = is_starter(own.provenance) and link.label in STARTER_BANDS
     return is_stock or any(views.intersection(shared.memory[n]) for n in twins)
 
 

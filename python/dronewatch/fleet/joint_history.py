@@ -26,31 +26,20 @@ LONGEST = 366 * DAY  # of an event. The longest sets how far back every search m
 class JointHistory:
     def __init__(self, site: Site, hub: str, caps: Caps) -> None:
         self._site, self._prefix, self._caps = site, f"{hub}/", caps
-        self._db: sqlite3.Connection | None = None
-        self._file: int | None = None
+        # A sensor forgets what the hub has answered for, so a power cut must not undo that.
+        self._file = database.Writing(site.folder, lambda db: db.execute("PRAGMA synchronous=FULL"))
         self._pruned_at = -math.inf
         self._tidied_at: dict[str, float] = {}
 
     def add(self, heard: Iterable[tuple[str, HistoryRow]]) -> list[str]:
         """In one transaction. Returns the sensor of each row that was not taken."""
-        with database.explained(self._site.folder), database.transaction(db := self._open()):
+        with database.explained(self._site.folder), database.transaction(db := self._file.open()):
             refused = [sensor for sensor, row in heard if not self._try(db, sensor, row)]
             began = time.monotonic()
             while began - self._pruned_at > PRUNE_EVERY and time.monotonic() - began < PRUNE_FOR:
                 if not prune(db, self._caps, time.time()):
                     self._pruned_at = began
         return refused
-
-    def _open(self) -> sqlite3.Connection:
-        if not self._db or self._file != database.file_id(self._site.folder):
-            if self._db:
-                self._db.close()
-            self._db = None
-            self._db = database.open_for_writing(self._site.folder)
-            # A sensor forgets what the hub has answered for, so a power cut must not undo that.
-            self._db.execute("PRAGMA synchronous = FULL")
-            self._file = database.file_id(self._site.folder)
-        return self._db
 
     def _try(self, db: sqlite3.Connection, sensor: str, row: HistoryRow) -> bool:
         try:
@@ -97,7 +86,8 @@ class JointHistory:
         """Of the hub's class. A sensor that has no model from the hub yet has the starter's."""
         if not row.key or row.key.startswith(self._prefix):
             return row.key.removeprefix(self._prefix)
-        is_known = not is_id(row.key) and any(row.key in one.keys for one in self._site.classes())
+        is_stock = row.kind == "drone" and not is_id(row.key)
+        is_known = is_stock and any(row.key in one.keys for one in self._site.classes())
         return row.key if is_known else SENSORS_OWN + row.kind
 
 

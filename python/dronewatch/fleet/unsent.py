@@ -55,15 +55,14 @@ class UnsentHistory:
         self, site: Site, hub_version: Callable[[], int | None], is_new: bool = False
     ) -> None:
         self._site, self._hub_version = site, hub_version
-        self._db: sqlite3.Connection | None = None
-        self._file: int | None = None
+        self._file, self._owes_its_past = database.Writing(site.folder, self._follow), not is_new
         with database.explained(site.folder):
-            self._open(owes_its_past=not is_new)
+            self._file.open()
 
     def __call__(self, most: int) -> Owed:
         """The newest first, so that a backlog delays no alarm."""
         rows, serials, size = [], list[int](), 0
-        with database.explained(self._site.folder), (db := self._open()):
+        with database.explained(self._site.folder), (db := self._file.open()):
             db.execute("BEGIN")
             (history,) = db.execute("SELECT token FROM identity").fetchone()
             query = "SELECT serial, kind, row FROM unsent ORDER BY kind, row DESC LIMIT ?"
@@ -87,32 +86,25 @@ class UnsentHistory:
         return row
 
     def _settle(self, db: sqlite3.Connection, serials: list[int]) -> None:
-        if db is self._db:
+        if db is self._file.db:
             with database.explained(self._site.folder):
                 query = "DELETE FROM unsent WHERE serial IN (SELECT value FROM json_each(?))"
                 db.execute(query, [json.dumps(serials)])
 
-    def _open(self, owes_its_past: bool = True) -> sqlite3.Connection:
+    def _follow(self, db: sqlite3.Connection) -> None:
         """A history that has been moved away is started again, and at first has no triggers."""
-        folder = self._site.folder
-        if not self._db or self._file != database.file_id(folder):
-            if self._db:
-                self._db.close()
-            self._db, db = None, database.open_for_writing(folder)
-            triggers = (
-                TRIGGERS.format(table=table, kind=kind, note=NOTE.format(kind=kind))
-                for kind, table in enumerate(TABLES)
-            )
-            is_followed = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'unsent'").fetchone()
-            past = (
-                f"INSERT INTO unsent SELECT NULL, {kind}, rowid FROM {table};"
-                for kind, table in enumerate(TABLES)
-                if owes_its_past and not is_followed
-            )
-            db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {''.join([*triggers, *past])} COMMIT;")
-            db.row_factory = sqlite3.Row
-            self._db, self._file = db, database.file_id(folder)
-        return self._db
+        triggers = (
+            TRIGGERS.format(table=table, kind=kind, note=NOTE.format(kind=kind))
+            for kind, table in enumerate(TABLES)
+        )
+        is_followed = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'unsent'").fetchone()
+        past = (
+            f"INSERT INTO unsent SELECT NULL, {kind}, rowid FROM {table};"
+            for kind, table in enumerate(TABLES)
+            if self._owes_its_past and not is_followed
+        )
+        db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} {''.join([*triggers, *past])} COMMIT;")
+        db.row_factory, self._owes_its_past = sqlite3.Row, True
 
 
 def unsent_unknowns(site: Site, most: int) -> Owed:

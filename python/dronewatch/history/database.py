@@ -65,10 +65,40 @@ def open_for_writing(site: Path) -> sqlite3.Connection:
         return db
 
 
-def file_id(site: Path) -> int | None:
-    with suppress(OSError):
-        return (site / SITE_HISTORY).stat().st_ino
-    return None
+class Writing:
+    """A connection that stays open. A file that is moved away or deleted is started again."""
+
+    def __init__(
+        self, site: Path, prepare: Callable[[sqlite3.Connection], object] = lambda _: None
+    ) -> None:
+        self._site, self._prepare = site, prepare
+        self.db: sqlite3.Connection | None = None
+        self._inode: int | None = None
+
+    @property
+    def has_moved(self) -> bool:
+        return self._inode != self._inode_now()
+
+    def open(self) -> sqlite3.Connection:
+        if self.db and self.has_moved:
+            # Its log stayed behind, with the last changes.
+            with suppress(sqlite3.DatabaseError):
+                self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.close()
+        if not self.db:
+            self._prepare(db := open_for_writing(self._site))
+            self.db, self._inode = db, self._inode_now()
+        return self.db
+
+    def close(self) -> None:
+        if self.db:
+            self.db.close()
+        self.db = None
+
+    def _inode_now(self) -> int | None:
+        with suppress(OSError):
+            return (self._site / SITE_HISTORY).stat().st_ino
+        return None
 
 
 @contextmanager

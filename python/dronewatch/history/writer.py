@@ -4,7 +4,6 @@ import logging
 import math
 import sqlite3
 import time
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,8 +37,7 @@ class HistoryWriter:
 
     def __init__(self, site: Path | str, tracker: Tracker, caps: Caps) -> None:
         self._folder, self._tracker, self._caps = Path(site).absolute(), tracker, caps
-        self._db: sqlite3.Connection | None = None
-        self._file: int | None = None
+        self._file = database.Writing(self._folder)
         self._run: int | None = None
         self._coverage, self._live = Coverage(), LiveWriter(self._folder)
         self._events: dict[int, EventRow] = {}
@@ -62,7 +60,7 @@ class HistoryWriter:
         failure = self._save()
         self._coverage.interrupt()
         self._live.close()
-        self._close()
+        self._file.close()
         if failure and self._events:
             raise StorageError(
                 f"Events that are not in the history: {len(self._events)}. {failure}"
@@ -110,7 +108,7 @@ class HistoryWriter:
             self._beat_at = time.monotonic()
             self._hold(self._tracker.on_air())
             self._save()
-            if self._run and not self._db:
+            if self._run and not self._file.db:
                 say_unrecorded(self._folder, self._run)
 
     def _hold(self, events: list[Event]) -> None:
@@ -142,7 +140,7 @@ class HistoryWriter:
                 self._write(db)
         except StorageError as error:
             self._failed_at = time.monotonic()
-            self._close()
+            self._file.close()
             if now - self._warned_at >= WARN_EVERY:
                 self._warned_at = now
                 log.warning("%s Trying again, and keeping the latest events.", error)
@@ -150,18 +148,10 @@ class HistoryWriter:
         return None
 
     def _open(self) -> sqlite3.Connection:
-        """A file that has been moved away or deleted is started again."""
-        if self._run and self._file != database.file_id(self._folder):
-            if self._db:
-                with suppress(sqlite3.DatabaseError):
-                    self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            self._close()
+        if self._file.has_moved and self._run:
             # The new one has no events of the time before, and so must not claim to have listened.
             self._run, self._coverage = None, Coverage()
-        if not self._db:
-            self._db = database.open_for_writing(self._folder)
-            self._file = database.file_id(self._folder)
-        return self._db
+        return self._file.open()
 
     @property
     def _has_grown(self) -> bool:
@@ -190,8 +180,3 @@ class HistoryWriter:
             with database.transaction(db):
                 more = prune(db, self._caps, now)
         self._pruned_at = -math.inf if more else began
-
-    def _close(self) -> None:
-        if self._db:
-            self._db.close()
-        self._db = None

@@ -3,6 +3,8 @@
 The limits are generous, because a link that is sold for one band is often tuned beyond it.
 """
 
+from collections.abc import Sequence
+
 from dronewatch.core.bands import Band
 from dronewatch.recognition.manifest import LinkClass
 
@@ -41,6 +43,10 @@ STARTER_BANDS: dict[str, tuple[Band, ...]] = {
     "spektrum_dsm": (AROUND_2400,),
     "syma": (AROUND_2400,),
 }
+
+
+def is_starter(provenance: Sequence[str]) -> bool:
+    return "".join(provenance).startswith(f"Trained on {SIMULATED_AIR},")
 
 
 def limited(link: LinkClass) -> LinkClass:

@@ -22,7 +22,7 @@ from dronewatch.core.validation import first_fault
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import Manifest, Versioned
 from dronewatch.recognition.naming import nearest_name
-from dronewatch.recognition.starter_bands import SIMULATED_AIR, limited
+from dronewatch.recognition.starter_bands import is_starter, limited
 
 Files = dict[str, bytes]
 Parsed = TypeVar("Parsed", bound=BaseModel)
@@ -61,7 +61,7 @@ def _limit_starter(files: Files) -> Files:
         manifest = Manifest.model_validate_json(files[MANIFEST].decode("utf-8-sig"))
     except ValidationError:
         return files  # the reader says what is wrong with it
-    if "".join(manifest.provenance).startswith(f"Trained on {SIMULATED_AIR},"):
+    if is_starter(manifest.provenance):
         manifest.classes = list(map(limited, manifest.classes))
     return files | {MANIFEST: manifest.model_dump_json().encode()}
 

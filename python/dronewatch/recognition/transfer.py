@@ -28,9 +28,10 @@ class Portable(NamedTuple):
 
     def examples_for(self, model: Model) -> Embeddings:
         """A class keeps far fewer views than examples, so the examples move with the views."""
-        now, keeps = model.embed_stored(self.views), model.gate.keeps_examples
+        keeps = model.gate.keeps_examples
         if keeps and (self.encoder_id == model.networks.encoder_id or not self.views):
             return self.examples
+        now = model.embed_stored(self.views)
         if not keeps or now.shape != self.embedded.shape:
             return now
         is_related = np.median(np.linalg.norm(now - self.embedded, axis=1)) < RELATED
