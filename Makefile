@@ -4,6 +4,9 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 SETUP := bash scripts/setup.sh "$(abspath $(VENV))" "$(GNURADIO)"
 
+# Many containers set this. Each of the tests' processes would then compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The workers fill the cores already, and their libraries' threads would only wait for each other.
 PYTEST := OMP_NUM_THREADS=1 PATH="$(BIN):$$PATH" "$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=4
 
