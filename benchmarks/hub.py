@@ -23,6 +23,7 @@ import numpy as np
 from frames import GEOMETRY, RATE, in_clutter
 
 from dronewatch import Detector, History, Site, Tracker
+from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.fleet.connection import Connection
 from dronewatch.fleet.member import Member
 from dronewatch.fleet.messages import Batch, encode
@@ -36,6 +37,7 @@ from dronewatch.simulator import Air, Transmitter, clutter
 
 STRANGERS = [f"generic_{one}" for one in ("chirp_hopper", "ladder_hopper", "ofdm_narrow")]
 STRANGERS.append("generic_triplet_hopper")
+KNOWN = "elrs_flrc_500hz", "flysky_afhds", "elrs_2g4_500hz", "frsky_d16_eu"
 FRAME = GEOMETRY.samples / RATE
 COMMAND = sys.executable, "-m", "dronewatch"
 rng = np.random.default_rng(2031)
@@ -163,22 +165,28 @@ def seldom() -> None:
                 member.start(print)
                 assert member.deliver()
                 member.stop()
-            wait_until(lambda: fleet.site.pool.unexamined == 0)
+            pool = fleet.site.pool
+            wait_until(lambda pool=pool: not pool.unexamined or len(pool) < MIN_CLUSTER)
             with fleet.site.locked():
                 found.append(sum(one.is_discovered for one in fleet.site.classes()))
     print("Classes of a link that five sensors each heard in six frames:", found)
 
 
 def kills(total: int = 50) -> None:
-    """Each sensor's link comes and goes. The hub's model changes now and then."""
-    on, off = frames_of(["elrs_flrc_500hz"], 4, 1), frames_of([], 2, 2)
-    air, sensors = on + off * 34, ["a", "b"]
+    """Four links come and go in turn. The hub's model changes now and then."""
+    off, sensors = frames_of([], 2, 2), ["a", "b"]
+    air = [frame for link in KNOWN for frame in frames_of([link], 4, 1) + off * 16]
     with started() as fleet:
         for name in sensors:
             fleet.watch(name, paced(air, 0))
         killed = Counter()
+
+        def messages() -> int:
+            return sum(len(fleet.printed(name)) for name in sensors)
+
         for number in range(total):
-            time.sleep(rng.uniform(0.5, 6))
+            wait_until(lambda before=messages(): messages() > before + 1)  # noqa: B008
+            time.sleep(rng.uniform(0, 2))
             fleet.kill(name := rng.choice(["broker", "hub", *sensors]))
             killed[str(name)] += 1
             if number % 10 == 0:
@@ -186,10 +194,10 @@ def kills(total: int = 50) -> None:
             fleet.watch(name, paced(air, 0)) if name in sensors else fleet.start(name)
         for name in "broker", *sensors:
             fleet.kill(name)
-        before = len(fleet.printed("a"))
+        before = messages()
         outage = islice(paced(air, 0), round(600 / FRAME))
         assert fleet.watch("a", outage).wait() == 0
-        print(f"Kills: {dict(killed)}. In the outage, {len(fleet.printed('a')) - before} messages.")
+        print(f"Kills: {dict(killed)}. In the outage, {messages() - before} messages.")
 
         fleet.site.rename("syma", "renamed")
         fleet.start("broker")

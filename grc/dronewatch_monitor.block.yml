@@ -77,14 +77,14 @@ parameters:
   hide: part
 - id: history_days
   label: History Days
-  dtype: real
-  default: 365
+  dtype: raw
+  default: None
   category: Events
   hide: part
 - id: history_mb
   label: History MB
-  dtype: real
-  default: 1000
+  dtype: raw
+  default: None
   category: Events
   hide: part
 - id: min_size

@@ -27,13 +27,13 @@ parameters:
   default: ''
 - id: history_days
   label: History Days
-  dtype: real
-  default: 365
+  dtype: raw
+  default: None
   hide: ${ 'part' if site else 'all' }
 - id: history_mb
   label: History MB
-  dtype: real
-  default: 1000
+  dtype: raw
+  default: None
   hide: ${ 'part' if site else 'all' }
 
 inputs:

@@ -51,6 +51,12 @@ def test_a_tag_that_agrees_with_the_count_is_no_gap(receive):
     assert records[1]["time"] == pytest.approx(NEW_YEAR + FRAME / RATE, abs=1e-6)
 
 
+@pytest.mark.parametrize(("rate", "is_told"), [(RATE, False), (2 * RATE, True)])
+def test_a_tag_that_contradicts_the_setting_is_told(receive, caplog, rate, is_told):
+    assert receive(*tags(0, rate=rate))[0]["rate_hz"] == rate
+    assert ("outrank samp_rate" in caplog.text) == is_told
+
+
 def test_no_frame_spans_an_overflow(receive):
     records = receive(*tags(0), *tags(FRAME + 1000, fraction=0.5))
     assert [one["sample_start"] for one in records] == [0, FRAME + 1000]
@@ -108,6 +114,7 @@ class Halving(gr.hier_block2):
         (lambda: [filter.freq_xlating_fft_filter_ccc(4, [1.0], -1e6, 4e6)], 1e6, 2.439e9),
         # Behind these, only the parameters can say.
         (lambda: [blocks.rotator_cc(1), blocks.keep_one_in_n(8, 4)], 1e6, 9e8),
+        (lambda: [filter.pfb.decimator_ccf(4, [0.25] * 4, 0)], 1e6, 9e8),
     ],
 )
 def test_tags_are_corrected_for_the_blocks_that_they_came_through(graph, small, make, rate, freq):

@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -230,3 +231,32 @@ def test_a_label_that_is_no_folder_name_is_refused(command, tmp_path, label):
 
 def test_a_radio_that_is_not_there_is_one_error(command):
     assert "SoapySDRUtil --find" in command.refuses("watch", "soapy:driver=none", "--freq=2.44e9")
+
+
+def test_a_slow_program_gets_its_gone_after_a_signal(command, recording, tmp_path):
+    (script := tmp_path / "horn").write_text('#!/bin/sh\ncat >>"$0.log"\nsleep 1.2\n')
+    script.chmod(0o755)
+    line = command.line("watch", "-", "--rate=20e6", "--format=cf32", "--on-event", script)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(recording.with_suffix(".sigmf-data").read_bytes()[: 8 * FRAME + 8])
+        process.stdin.flush()
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait(60) == 0
+    events = [one["event"] for one in read(tmp_path / "horn.log")]
+    assert events.count("gone") == events.count("appeared") > 0
+
+
+def test_a_sensor_goes_on_while_its_site_cannot_be_written(command, recording, tmp_path):
+    line = command.line("watch", "-", "--rate=20e6", "--format=cf32", "--frames=-")
+    line += ["--site", tmp_path, "--tune-seconds=0"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    samples = recording.with_suffix(".sigmf-data").open("rb")
+    with samples, subprocess.Popen(line, **pipes) as process:
+        for number in range(12):
+            process.stdin.write(samples.read(8 * FRAME))
+            process.stdin.flush()
+            assert json.loads(process.stdout.readline())["sample_start"] == number * FRAME
+            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
+        said = process.communicate()[1].decode()
+    assert "keeping the latest unknowns" in said and process.returncode == 1

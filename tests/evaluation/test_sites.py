@@ -9,8 +9,10 @@ from dronewatch import DronewatchError, Site, evaluate
 from dronewatch.cli import app
 from dronewatch.discovery.new_classes import discover
 from dronewatch.evaluation.standing import standing_of
+from dronewatch.frames.reading import read_frames
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.pipeline import analyse
+from dronewatch.recordings import Hints
 
 
 def link(label, ids=0, kind="unreviewed", former=()):
@@ -74,3 +76,17 @@ def test_what_a_site_was_taught_from_is_not_tested_on(starter, heard, tmp_path):
         evaluate(tmp_path / "set", site)
     saved(tmp_path / "set" / "mine" / "later", heard[10:13])
     assert evaluate(tmp_path / "set", site).frames == 3
+
+
+def test_what_a_site_discovered_a_class_from_is_not_tested_on(starter, recording, tmp_path):
+    site = Site.open_or_start(tmp_path / "site", shrunk(starter))
+    for frame in read_frames(str(recording), starter.geometry, Hints()):
+        site.add(analyse(frame, site.model()).unknowns)
+    assert discover(site, 10)
+    with pytest.raises(DronewatchError, match="learned from all of these"):
+        evaluate(recording.parent, site)
+
+
+def test_no_link_is_called_background_in_any_case(site):
+    with pytest.raises(DronewatchError, match="ambient traffic"):
+        site.rename("syma", "Background")

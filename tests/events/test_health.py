@@ -83,11 +83,22 @@ def test_samples_that_do_not_keep_to_the_clock(share, state):
     assert 8 < cleared_at < 8 + 2.5
 
 
+@pytest.mark.parametrize(("share", "state"), [(0.98, "falling_behind"), (1.024, "too_fast")])
+def test_a_rate_that_is_slightly_wrong_shows_in_half_a_minute(share, state):
+    ((raised, at),) = after_samples([share] * 1000)
+    assert raised == state and at <= 31
+
+
 @given(st.integers(0, 1000), st.integers(1, 20), st.booleans())
 def test_jitter_and_one_hiccup_are_no_fault(seed, missed, catches_up):
     shares = [1] * 40 + [0] * missed + [1 + missed * catches_up] + [1] * 60
     delays = np.random.default_rng(seed).exponential(0.02, len(shares))
     assert after_samples(shares, delays) == []
+
+
+@pytest.mark.parametrize("catches_up", [False, True])
+def test_one_hiccup_is_no_slight_fault_either(catches_up):
+    assert after_samples([1] * 500 + [0] * 20 + [1 + 20 * catches_up] + [1] * 500) == []
 
 
 def test_stopping_ends_a_fault_in_the_log(caplog):

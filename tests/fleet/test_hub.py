@@ -115,6 +115,8 @@ def test_a_sensors_own_friendly_mark_shows_at_the_hub(fleet, small, tmp_path):
     heard = events(fleet.site)
     assert {(one.sensor, one.friendly) for one in heard} == {("roof", True), ("mast", False)}
     assert len(by_link(heard)) == 2
+    for label, rows in ("new-1", 1), ("own-1", 2):
+        assert len(by_link(replace(one, label=label, kind="unreviewed") for one in heard)) == rows
 
 
 def test_a_hubs_history_that_is_moved_away_is_whole(fleet, tmp_path):
@@ -126,6 +128,17 @@ def test_a_hubs_history_that_is_moved_away_is_whole(fleet, tmp_path):
     sensor.fly(None)
     assert roof.deliver()
     assert len(events(moved)) == len(events(fleet.site)) == 1
+
+
+def test_a_sensors_history_that_is_moved_away_is_whole_and_sharing_goes_on(fleet, small, tmp_path):
+    fleet.start_hub()
+    sensor = Sensor((roof := fleet.join("roof")).site).fly(None)
+    assert roof.deliver()
+    moved = Site.open_or_start(tmp_path / "moved", small)
+    (roof.site.folder / SITE_HISTORY).rename(moved.folder / SITE_HISTORY)
+    sensor.fly(None).fly(None).stop()
+    assert roof.deliver()
+    assert [len(events(one)) for one in (moved, roof.site, fleet.site)] == [1, 2, 3]
 
 
 def test_a_login_speaks_only_as_itself_and_publishes_no_model(fleet, broker, small, tmp_path):

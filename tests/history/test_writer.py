@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import shutil
 import sqlite3
@@ -19,6 +20,8 @@ from dronewatch import DronewatchError, History
 from dronewatch.core.arrays import shrunk
 from dronewatch.history import database, live, pruning, reader, rows, writer
 from dronewatch.history.filters import Filter
+from dronewatch.history.gaps import Hearing
+from dronewatch.history.pruning import Caps
 
 DAY = 86_400
 
@@ -223,3 +226,24 @@ def test_a_full_disk_loses_nothing_and_can_be_read(tmp_path):
         ["frsky", "syma", "flysky"],
     ]
     assert "disk is full" in done.stderr
+
+
+def test_a_scan_covers_its_bands_and_nothing_between(site):
+    sensor = Sensor(site)
+    for freq in [915e6, 5.8e9, 5.81e9] * 20:
+        sensor.hear(0.5, freq=freq)
+    sensor.stop()
+    for band, unheard in ("915", 0), ("5.8", 0), ("2.4", 30):
+        hearing = Hearing.of(History(site), Filter.parse(EPOCH, EPOCH + 30, None, band, None))
+        assert hearing.unheard == unheard
+    assert len(History(site).coverage(Filter.parse(None, None, None, None, None))) == 2
+
+
+def test_a_site_remembers_the_caps_that_it_was_given(site):
+    assert Caps.of(site.folder) == Caps(365, 1000)
+    Sensor(site, days=math.inf, mb=5).stop()
+    assert Caps.of(site.folder) == Caps(math.inf, 5)
+    assert Caps.of(site.folder, mb=1000) == Caps(math.inf, 1000)
+    (site.folder / "history-caps.json").write_text("[")
+    with pytest.raises(DronewatchError, match="is damaged"):
+        Caps.of(site.folder)

@@ -95,3 +95,10 @@ def test_numpy_arrays(tmp_path, signal, read, form):
 def test_numpy_arrays_that_are_no_one_run(tmp_path, refusal, array, words):
     np.save(tmp_path / "air.npy", array)
     assert words in refusal(tmp_path / "air.npy", rate=1e6)
+
+
+def test_an_array_that_is_cut_short_is_told(tmp_path, signal, caplog):
+    np.save(path := tmp_path / "air.npy", signal)
+    path.write_bytes(path.read_bytes()[:-4000])
+    assert open_recording(str(path), Hints(1e6)).captures[0].sample_count == 500
+    assert "lacks 50%" in caplog.text

@@ -14,6 +14,7 @@ from dronewatch.frames.reading import open_checked
 from dronewatch.recordings import Capture, Hints, find_recordings, open_recording
 from dronewatch.recordings.facts import Facts
 from dronewatch.recordings.file_names import words_in_name
+from dronewatch.recordings.side_files import facts_beside
 
 SUFFIXES = {
     "<f4": "cf32 FC32 cfile complex",
@@ -227,3 +228,18 @@ def test_importing_is_light():
     code = "import sys, dronewatch.recordings; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"gnuradio", "pmt", "sigmf", "soundfile"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "facts"),
+    [
+        (".json", '{"sample_rate": 10000000.0, "center_freq":2.44e9}', Facts(1e7, 2.44e9)),
+        (".yaml", "samp_rate: 1e7  # Hz\r\ncentre_frequency: '915000000'\r\n", Facts(1e7, 9.15e8)),
+        (".txt", "samp_rate = 10M\ncenter_freq = 2.44e9", Facts(1e7, 2.44e9)),
+        (".json", '{"sample_rate": 20, "center_freq": null}', Facts()),
+        (".ini", "sample_rate = 1e6\nsample_rate = 2e6\ncenter_freq = 915000,5", Facts()),
+    ],
+)
+def test_settings_beside_bare_samples(tmp_path, suffix, text, facts):
+    (tmp_path / f"air{suffix}").write_text(text)
+    assert facts_beside(tmp_path / "air.cf32") == facts

@@ -10,7 +10,14 @@ import pytest
 import sigmf
 from numpy.testing import assert_array_equal
 
-from dronewatch.recordings import Annotation, Capture, Hints, open_recording, sigmf_metadata
+from dronewatch.recordings import (
+    Annotation,
+    Capture,
+    Hints,
+    find_recordings,
+    open_recording,
+    sigmf_metadata,
+)
 
 COMPLEX_TYPES = {"ci8": "i1", "cu8": "u1"} | {
     f"c{kind}{bits}_{ending}": f"{order}{kind}{bits // 8}"
@@ -227,3 +234,22 @@ def test_an_archive_holds_one_recording(write_sigmf, tmp_path, signal, read, ref
     assert_array_equal(read(open_recording(str(pack()))), signal)
     write_sigmf(stem="other")
     assert "holds 2 SigMF recordings" in refusal(pack())
+
+
+def test_a_rate_and_a_centre_under_other_keys(write_sigmf):
+    path = write_sigmf(sample_rate=None, captures=[{"sample_rate": 2e6, "center_frequency": 9e8}])
+    recording = open_recording(str(path))
+    assert (recording.rate, recording.captures[0].freq) == (2e6, 9e8)
+
+
+def test_samples_that_have_kept_their_suffix(write_sigmf, tmp_path):
+    meta = write_sigmf(captures=[{"frequency": 9e8}])
+    samples = meta.with_suffix(".sigmf-data").rename(tmp_path / "air.cf32")
+    assert find_recordings(tmp_path) == [meta]
+    assert [open_recording(str(one)).captures[0].freq for one in (meta, samples)] == [9e8] * 2
+
+
+@pytest.mark.parametrize(("start", "is_cut"), [(1000, False), (1001, True)])
+def test_a_capture_past_the_end_is_told(write_sigmf, caplog, start, is_cut):
+    open_recording(str(write_sigmf(captures=[{"sample_start": 0}, {"sample_start": start}])))
+    assert ("is cut short" in caplog.text) == is_cut

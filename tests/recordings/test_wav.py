@@ -147,3 +147,20 @@ def test_sdr_console(write_wav, encoding):
     content = (path := write_wav()).read_bytes()
     path.write_bytes(content[:36] + chunk(b"auxi", xml.encode(encoding)) + content[36:])
     assert open_recording(str(path)).captures == [Capture(0, 1000, 5.8e9, 1704067210)]
+
+
+@pytest.mark.parametrize(
+    ("name", "true", "read_as"),
+    [
+        ("mavic_2400MHz_20Msps", 2440, 2440),
+        ("fpv_5800MHz_20Msps", 5740, 5740),
+        ("air", 5200, 905.032704),
+    ],
+)
+def test_a_name_says_whether_the_centre_has_wrapped(write_wav, caplog, name, true, read_as):
+    content = bytearray((path := write_wav(f"{name}.wav")).read_bytes())
+    content[24:28] = struct.pack("<I", 20_000_000)
+    auxi = chunk(b"auxi", bytes(32) + struct.pack("<I", true * 10**6 % 2**32) + bytes(24))
+    path.write_bytes(content[:36] + auxi + content[36:])
+    assert open_recording(str(path)).captures[0].freq == pytest.approx(read_as * 1e6)
+    assert (f"if it is at {true} MHz" in caplog.text) == (true != read_as)

@@ -32,6 +32,7 @@ def listed(items):
     [
         ["train", "test"],
         ["train", "valid"],
+        ["tr", "te"],
         ["Training Set", "Testing Set", "Validation"],
         ["TRAIN", "DEV"],
         ["1_train_data", "3_hold-out", "2_val"],
@@ -50,6 +51,19 @@ def test_a_part_is_never_a_class(tmp_path, layout, parts):
         make(tmp_path, *(f"{layout.format(part=part, label=one)}/{number}.npy" for one in "ab"))
     assert listed(find_labelled(tmp_path, Hints())) == ["a:0", "b:0"]
     assert listed(find_held_out(tmp_path, Hints())) == ["a:1", "b:1"]
+
+
+def test_folds_that_are_divided_themselves_are_read_one_at_a_time(tmp_path):
+    make(tmp_path, "fold_0/train/a/0.npy", "fold_0/test/a/1.npy")
+    assert listed(find_held_out(tmp_path, Hints())) == ["a:1"]
+    make(tmp_path, "fold_1/train/a/1.npy", "fold_1/test/a/0.npy")
+    with pytest.raises(DronewatchError, match="Name one fold"):
+        find_labelled(tmp_path, Hints())
+
+
+def test_seen_and_unseen_hold_classes(tmp_path):
+    make(tmp_path, "seen/a/0.npy", "unseen/b/1.npy")
+    assert listed(find_labelled(tmp_path, Hints())) == ["a:0", "b:1"]
 
 
 def test_a_class_or_a_recording_may_have_such_a_word_in_its_name(tmp_path):

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from dronewatch.cli import options
 from dronewatch.cli.outputs import CA, CERT, PASSWORD_FILE
-from dronewatch.core.defaults import HISTORY_DAYS, HISTORY_MB, MIN_CLUSTER, TUNE_SECONDS
+from dronewatch.core.defaults import MIN_CLUSTER, TUNE_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ def hub(
     model: options.ModelOption = None,
     min_size: options.MinSize = MIN_CLUSTER,
     tune_seconds: options.TuneSeconds = TUNE_SECONDS,
-    history_days: options.HistoryDays = HISTORY_DAYS,
-    history_mb: options.HistoryMb = HISTORY_MB,
+    history_days: options.HistoryDays = None,
+    history_mb: options.HistoryMb = None,
 ) -> None:
     """Gather what many sensors hear, learn from all of it, and give them each new model."""
     stopping = threading.Event()
@@ -38,10 +38,8 @@ def hub(
     from dronewatch.outputs.mqtt_login import Login
     from dronewatch.site import Site
 
-    login, caps = (
-        Login(mqtt, mqtt_password_file, mqtt_ca, mqtt_cert),
-        Caps(history_days, history_mb),
-    )
+    login = Login(mqtt, mqtt_password_file, mqtt_ca, mqtt_cert)
+    caps = Caps.of(site, history_days, history_mb)
     running = Hub(Site.open_or_start(site, model), login, caps, min_size, tune_seconds)
     log.info("The hub is at %s. Join a sensor to it with `dronewatch watch --share`.", login.name)
     running.run(stopping)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from dronewatch.core.defaults import RecipeName
+from dronewatch.core.defaults import HISTORY_DAYS, HISTORY_MB, RecipeName
 from dronewatch.core.units import hertz
 
 INPUT = "What an input does not say"
@@ -114,8 +114,18 @@ TuneSeconds = Annotated[
 ]
 Provider = Annotated[str, Option(help="Where onnxruntime runs the networks, such as cpu or cuda.")]
 HistoryDays = Annotated[
-    float, Option(help="Older events leave the site's history.", rich_help_panel=EVENTS)
+    float | None,
+    Option(
+        help="Older events leave the site's history.",
+        show_default=f"as last given, or {HISTORY_DAYS:g}",
+        rich_help_panel=EVENTS,
+    ),
 ]
 HistoryMb = Annotated[
-    float, Option(help="Over this size, its oldest pictures and events go.", rich_help_panel=EVENTS)
+    float | None,
+    Option(
+        help="Over this size, its oldest pictures and events go.",
+        show_default=f"as last given, or {HISTORY_MB:g}",
+        rich_help_panel=EVENTS,
+    ),
 ]

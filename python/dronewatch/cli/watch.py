@@ -18,8 +18,6 @@ from dronewatch.cli.outputs import open_outputs, with_output_options
 from dronewatch.cli.receiving import GAIN, Tuning, check_duration, import_blocks, names_a_radio
 from dronewatch.core.defaults import (
     CPU,
-    HISTORY_DAYS,
-    HISTORY_MB,
     MIN_CLUSTER,
     SETTLE_TIME,
     SNAPSHOT_MB,
@@ -95,8 +93,8 @@ def watch(
     snapshot_mb: Annotated[
         float, Option(help="Over this size, the oldest snapshots go.", rich_help_panel=EVENTS)
     ] = SNAPSHOT_MB,
-    history_days: options.HistoryDays = HISTORY_DAYS,
-    history_mb: options.HistoryMb = HISTORY_MB,
+    history_days: options.HistoryDays = None,
+    history_mb: options.HistoryMb = None,
     annotations: Annotated[
         str | None,
         Option(

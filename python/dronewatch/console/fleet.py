@@ -9,6 +9,7 @@ from dronewatch.core.bands import Band
 from dronewatch.core.paths import HUB_DROPS, HUB_ID
 from dronewatch.events.track import OTHER_BAND
 from dronewatch.history.records import KeptEvent
+from dronewatch.recognition.naming import OWN, is_id
 
 
 def is_hub(site: Path) -> bool:
@@ -36,7 +37,10 @@ def by_link(events: Iterable[KeptEvent]) -> list[list[KeptEvent]]:
 def _hear_one_link(event: KeptEvent, others: list[KeptEvent]) -> bool:
     """Sensors on different parts of a band hear one hopper. Unknowns have only their place."""
     is_alike = (event.label, event.kind) == (others[0].label, others[0].kind)
-    if not is_alike or any(one.sensor == event.sensor for one in others):
+    # Each sensor counts its own discoveries from 1.
+    if not is_alike or is_id(event.label or "", [OWN]):
+        return False
+    if any(one.sensor == event.sensor for one in others):
         return False
     band, apart = Band(event.freq_low_hz, event.freq_high_hz), OTHER_BAND if event.label else 0
     return any(band.overlap(Band(one.freq_low_hz, one.freq_high_hz)) > -apart for one in others)

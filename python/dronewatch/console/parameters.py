@@ -10,6 +10,7 @@ from dronewatch.history.reader import History, Place
 from dronewatch.history.records import KeptEvent
 
 Several = Annotated[list[str] | None, Query()]
+FILTERS, PAGING = ("since", "until", "label", "band", "sensor"), ("before", "limit", "token")
 
 
 async def _history(request: Request) -> History:
@@ -17,12 +18,16 @@ async def _history(request: Request) -> History:
 
 
 async def _filter(
+    request: Request,
     since: str = "",
     until: str = "",
     label: Several = None,
     band: Several = None,
     sensor: Several = None,
 ) -> Filter:
+    # Or a slip of the keys would give every event.
+    for name in set(request.query_params).difference(FILTERS, PAGING):
+        raise HTTPException(400, f"There is no filter {name!r:.60}. Use {', '.join(FILTERS)}.")
     return Filter.parse(since, until, label, band, sensor)
 
 

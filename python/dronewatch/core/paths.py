@@ -13,6 +13,6 @@ EXAMPLES = (_SHARE / "examples").resolve()
 SITE_DATABASE = "site.sqlite"
 # And one that holds this folder is an experiment's.
 EXPERIMENT = ".experiment"
-SITE_HISTORY = "history.sqlite"
+SITE_HISTORY, HISTORY_CAPS = "history.sqlite", "history-caps.json"
 # A hub's site has the first two files, and that of a sensor that has joined one the folder.
 HUB_ID, HUB_DROPS, FROM_HUB = "hub-id", "dropped.json", "from-hub"

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 NICENESS = {"discover": 5, "tune": 19}
 # After a fruitless run, discovery rests this many times as long as the run took.
 REST = 4
-POLL = 0.1
+POLL, RETRY_AFTER = 0.1, 60.0  # seconds
 
 
 class Learner:
@@ -30,7 +30,10 @@ class Learner:
         fail: Callable[[Exception], None],
         every: int = 0,
     ) -> None:
-        """It looks again after `every` so many new unknowns: by default, `min_size`."""
+        """It looks again after `every` so many new unknowns: by default, `min_size`.
+
+        A failure must not end the watch, so `fail` hears only of one in the last try.
+        """
         self._every = every or min_size
         self._site, self._min_size, self._fail = site, min_size, fail
         self._tune_seconds = tune_seconds if has_pytorch() else 0
@@ -61,13 +64,15 @@ class Learner:
 
     def _discover(self) -> None:
         pool, rest = self._site.pool, 0.0
+        while not self._ending.wait(rest or POLL):
+            rest, began = 0, time.monotonic()
+            try:
+                is_due = pool.unexamined >= self._every and len(pool) >= self._min_size
+                if is_due and not self._learn("discover", self._min_size):
+                    rest = REST * (time.monotonic() - began)
+            except (DronewatchError, OSError) as error:
+                log.warning("%s It is tried again in %g s.", error, rest := RETRY_AFTER)
         try:
-            while not self._ending.wait(rest or POLL):
-                rest = 0
-                if pool.unexamined >= self._every and len(pool) >= self._min_size:
-                    began = time.monotonic()
-                    if not self._learn("discover", self._min_size):
-                        rest = REST * (time.monotonic() - began)
             if pool.unexamined and len(pool) >= self._min_size:
                 self._learn("discover", self._min_size)
         except (DronewatchError, OSError) as error:

@@ -1,20 +1,27 @@
 """Score a model's answer to each frame."""
 
+import hashlib
 import itertools
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from dronewatch.core.defaults import BACKGROUND
 from dronewatch.core.parallel import in_parallel
 from dronewatch.core.progress import shown
+from dronewatch.errors import DronewatchError
 from dronewatch.evaluation.standing import Standing, standing_of
 from dronewatch.frames.frame import Frame
 from dronewatch.recognition.model import Model
 from dronewatch.recognition.pipeline import analyse
 from dronewatch.training.dataset import Clip
 from dronewatch.training.labels import in_frame, names
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class Answer(NamedTuple):
 
     links: frozenset[str]
     detections: list[tuple[str | None, float, float | None]]
+    marks: frozenset[int] = frozenset()  # of its emitters
 
     @property
     def named(self) -> frozenset[str]:
@@ -54,14 +62,26 @@ def answer_to(frame: Frame, links: Iterable[str], model: Model) -> Answer:
     """`links` are what the frame really holds."""
     # With any rate, a picture's detections get an SNR, on the scale that its noise suggests.
     origin = replace(frame.origin, rate_hz=frame.origin.rate_hz or 1.0)
-    detections = analyse(frame._replace(origin=origin), model).record.detections
+    record, _, emitters, embeddings, _ = analyse(frame._replace(origin=origin), model)
     ambient = {BACKGROUND, *model.training.ambient}
     for link in model.classes:
         if link.kind == "ambient":
             ambient |= {link.label, *link.former, *link.ids}
     ambient -= {link.label for link in model.classes if link.kind != "ambient"} - {BACKGROUND}
-    found = [(one.label, one.score, one.snr_db) for one in detections]
-    return Answer(frozenset(links) - ambient, found)
+    found = [(one.label, one.score, one.snr_db) for one in record.detections]
+    return Answer(frozenset(links) - ambient, found, _marks(*emitters.views, *embeddings))
+
+
+def _marks(*arrays: np.ndarray) -> frozenset[int]:
+    digests = (hashlib.sha256(one.tobytes()).digest() for one in arrays)
+    return frozenset(int.from_bytes(one[:8], "big") for one in digests)
+
+
+def _discovered_from(model: Model) -> frozenset[int]:
+    """A pool knows no files, so they are told by their emitters. Views outlast fine-tuning."""
+    numbers = [number for number, link in enumerate(model.classes) if link.ids]
+    views = (model.stored_view(one) for number in numbers for one in model.memory[number])
+    return _marks(*views, *(one for number in numbers for one in model.gate.examples_of(number)))
 
 
 def scored(answer: Answer, standing: Standing) -> FrameResult:
@@ -94,6 +114,12 @@ def score_clips(clips: Sequence[Clip], model: Model) -> list[FrameResult]:
 
     # The workers are forked first, because a progress bar has a thread.
     of_each = zip(in_parallel(list(map(answers_to, clips))), shown(clips, "Testing"), strict=True)
-    answers = [one for its, _ in of_each for one in its]
+    learned, by_clip = _discovered_from(model), [list(its) for its, _ in of_each]
+    unseen = [its for its in by_clip if all(learned.isdisjoint(one.marks) for one in its)]
+    if by_clip and not unseen:
+        raise DronewatchError("The site learned from all of these files. Test it on others.")
+    if len(unseen) < len(by_clip):
+        log.info("Leaving out %d files that the site learned from.", len(by_clip) - len(unseen))
+    answers = [one for its in unseen for one in its]
     standing = standing_of(model.classes, [(one.links, one.named) for one in answers])
     return [scored(one, standing) for one in answers]

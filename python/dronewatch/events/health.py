@@ -35,9 +35,9 @@ FAULTS = {
 STALL, BAD_FRAMES, DROPPED_FRAMES = 1.5, 0.5, 2.0
 # A tuning stays jammed for so long after it is found clear, and after a scan has left it.
 CLEAR_AFTER, FORGOTTEN_AFTER = 1.0, 15.0
-# The pace is compared over three such stretches, and may be out by these shares. Samples that
-# were held up come fast for a while.
-STRETCH, SLOWER, FASTER = 0.75, 0.03, 0.15
+# The pace is compared over three stretches of so many seconds, and may be slower and faster by
+# these shares. Samples that were held up come fast for a while.
+COARSE, FINE = (0.75, 0.03, 0.15), (10.0, 0.01, 0.01)
 MARKS_A_STRETCH = 8
 
 
@@ -52,10 +52,11 @@ class Latch:
         self.is_set = self._level > 0 if self.is_set else self._level == self._limit
 
 
-class Pace:
+class Drift:
     """How far the samples lag behind the clock. Buffers only add lag, so the least of it counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, stretch: float, slower: float, faster: float) -> None:
+        self._stretch, self._slower, self._faster = stretch, slower, faster
         self._received = 0.0
         self._lags: deque[float] = deque(maxlen=3 * MARKS_A_STRETCH)
         self._least, self._marked_at = math.inf, -math.inf
@@ -65,7 +66,7 @@ class Pace:
         self._received += seconds
         self._least = min(self._least, now - self._received)
         # A mark is left for each interval that has passed, so that they keep to the clock.
-        interval = STRETCH / MARKS_A_STRETCH
+        interval = self._stretch / MARKS_A_STRETCH
         marks = int(min((now - self._marked_at) / interval, MARKS_A_STRETCH))
         if marks:
             self._lags.extend([self._least] * marks)
@@ -76,16 +77,33 @@ class Pace:
     def _judge(self, lags: list[float]) -> None:
         """Samples that are lost once make one step in the lag. A fault makes it grow on and on."""
         first, second, third = (
-            min(lags[start : start + MARKS_A_STRETCH]) / STRETCH
+            min(lags[start : start + MARKS_A_STRETCH]) / self._stretch
             for start in range(0, len(lags), MARKS_A_STRETCH)
         )
         growths = second - first, third - second
-        if min(growths) > max(SLOWER, max(growths) / 3):
+        if min(growths) > max(self._slower, max(growths) / 3):
             self.fault = FALLING_BEHIND
-        elif max(growths) < -FASTER:
+        elif max(growths) < -self._faster:
             self.fault = TOO_FAST
-        elif min(growths) > -FASTER and max(growths) < SLOWER:
+        elif min(growths) > -self._faster and max(growths) < self._slower:
             self.fault = None
+
+
+class Pace:
+    """A gross fault shows in seconds, and a slight one in half a minute."""
+
+    def __init__(self) -> None:
+        self._coarse, self._fine = Drift(*COARSE), Drift(*FINE)
+
+    @property
+    def fault(self) -> str | None:
+        return self._coarse.fault or self._fine.fault
+
+    def add(self, seconds: float, now: float) -> None:
+        self._coarse.add(seconds, now)
+        if self._coarse.fault:  # or the state would outlast it by half a minute
+            self._fine = Drift(*FINE)
+        self._fine.add(seconds, now)
 
 
 class Health:

@@ -64,10 +64,10 @@ class Hub:
             raise DronewatchError(f"A hub runs on {site.folder} already. Stop it first.") from None
         self._site, self._id, self._topic = site, _identity(site), login.topic_of(HUB)
         self._connection, self._admission = Connection(login), Admission(site.folder)
+        caps.store(site.folder)
         self._history, self._pool = JointHistory(site, self._id, caps), JointPool(site)
-        self._failures: list[Exception] = []
         # A hub's input never ends, so the last few unknowns of a link must not wait for more.
-        self._learner = Learner(site, min_size, tune_seconds, self._failures.append, every=1)
+        self._learner = Learner(site, min_size, tune_seconds, log.warning, every=1)
         self._waiting: dict[str, Batch] = {}  # of unknowns, one for each sensor
         self._job: Future[Pooled] | None = None
         self._release = self._cut_up(None)
@@ -78,7 +78,7 @@ class Hub:
         self._learner.start()
         try:
             with ThreadPoolExecutor(1) as worker:
-                while not (stopping.is_set() or self._failures):
+                while not stopping.is_set():
                     self._connect()
                     try:
                         self._take(self._connection.receive(POLL))
@@ -92,8 +92,6 @@ class Hub:
             self._learner.cancel()
             self._connection.close()
             self._lock.release()
-        if self._failures:
-            raise self._failures[0]
 
     def _connect(self) -> None:
         if self._connection.open():

@@ -1,5 +1,6 @@
 """A sensor's model: the hub's, with the sensor's own background and its own classes."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,12 @@ from dronewatch.core.defaults import BACKGROUND
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.manifest import LinkClass
 from dronewatch.recognition.model import Model
-from dronewatch.recognition.naming import DISCOVERED, is_id, nearest_name
+from dronewatch.recognition.naming import DISCOVERED, OWN, is_id, nearest_name
 from dronewatch.recognition.starter_bands import STARTER_BANDS, is_starter
 from dronewatch.recognition.transfer import Portable
 from dronewatch.training.assembly import REMEMBERED
 
-OWN = "own-"
+log = logging.getLogger(__name__)
 
 
 class Unfit(DronewatchError):
@@ -83,13 +84,19 @@ def _with_own(model: Model, own: Model, number: int, place: int | None) -> Model
     others = [one for n, one in enumerate(classes) if n != place]
     link, views = _unlike(own.classes[number], others), own.memory[number]
     examples = _examples(own, number, model)
+    if is_cut_down := len(examples) < own.gate.counts[number]:
+        log.warning(
+            "The hub's encoder is too unlike this site's, so %s keeps %d of its %d examples. Give"
+            " it more with `dronewatch classes SITE add` or `background`.",
+            *(link.label, len(examples), own.gate.counts[number]),
+        )
     if place is None:
         gate = model.gate.with_class(examples)
         widened = own.gate.thresholds[number] / own.gate.usual_threshold
         thresholds = [*model.gate.thresholds, gate.usual_threshold * widened]
         gate = gate.with_thresholds(thresholds, gate.usual_threshold)
         return replace(model, classes=[*classes, link], gate=gate, memory=[*memory, views])
-    if len(examples) < own.gate.counts[number]:  # only its views could be taken along
+    if is_cut_down:  # only its views could be taken along
         examples = np.concatenate([model.gate.examples_of(place), examples])
     classes[place], memory[place] = link, views
     gate = model.gate.with_examples(place, examples)

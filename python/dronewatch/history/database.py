@@ -3,9 +3,11 @@
 It has a write-ahead log, so that no reader ever holds up the sensor.
 """
 
+import fcntl
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from dronewatch.core.formats import pending_migrations
@@ -50,6 +52,7 @@ SCHEMA = f"""
 def open_for_writing(site: Path) -> sqlite3.Connection:
     """The file is made if it is missing."""
     with explained(site):
+        _start_if_missing(site)
         db = _connect(site, "mode=rwc", PATIENCE)
         try:
             # A kill loses nothing. A power cut can lose the last seconds, but spoils nothing.
@@ -63,6 +66,19 @@ def open_for_writing(site: Path) -> sqlite3.Connection:
             db.close()
             raise
         return db
+
+
+def _start_if_missing(site: Path) -> None:
+    """A writer of a file that was moved away may still hold its log, which the new one must not
+    share. Any failure shows when the file is opened."""
+    with suppress(OSError), ExitStack() as stack:
+        stack.callback(os.close, folder := os.open(site, os.O_RDONLY))
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        if not (path := site / SITE_HISTORY).exists():
+            for part in "wal", "shm":
+                Path(f"{path}-{part}").unlink(missing_ok=True)
+            # Not by Python, whose closing of it would release SQLite's locks in this process.
+            _connect(site, "mode=rwc", PATIENCE).close()
 
 
 class Writing:
@@ -133,7 +149,8 @@ def explained(site: Path) -> Iterator[None]:
 def unusable(site: Path, cause: str) -> StorageError:
     return StorageError(
         f"Cannot use {site / SITE_HISTORY}: {cause[:200]}. Check the disk's space and the folder's"
-        " permissions. If the file is damaged, move it away, and a new history starts."
+        " permissions. If the file is damaged, move it away with its -wal file, and a new history"
+        " starts."
     )
 
 

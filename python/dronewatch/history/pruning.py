@@ -1,8 +1,13 @@
 """Keep the history within its caps."""
 
+import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
+from dronewatch.core.defaults import HISTORY_DAYS, HISTORY_MB
+from dronewatch.core.files import drafted
+from dronewatch.core.paths import HISTORY_CAPS
 from dronewatch.core.records import EARLIEST_UTC
 from dronewatch.errors import DronewatchError
 
@@ -14,8 +19,8 @@ LEAST_MB = 1
 
 @dataclass(frozen=True)
 class Caps:
-    days: float
-    mb: float
+    days: float = HISTORY_DAYS
+    mb: float = HISTORY_MB
 
     def __post_init__(self) -> None:
         if not (self.days > 0 and self.mb >= LEAST_MB):
@@ -23,6 +28,23 @@ class Caps:
                 f"The history needs caps of over 0 days and at least {LEAST_MB} MB, not"
                 f" {self.days:g} days and {self.mb:g} MB. For no cap, give inf."
             )
+
+    @classmethod
+    def of(cls, site: Path | str, days: float | None = None, mb: float | None = None) -> "Caps":
+        """One that is not given stays as it was, or a run without it would delete events."""
+        path = Path(site, HISTORY_CAPS)
+        try:
+            kept = cls(**json.loads(path.read_bytes())) if site and path.exists() else cls()
+        except (ValueError, TypeError) as error:
+            raise DronewatchError(
+                f"{path} is damaged. Delete it, and give the caps again."
+            ) from error
+        return cls(kept.days if days is None else days, kept.mb if mb is None else mb)
+
+    def store(self, site: Path) -> None:
+        if self != Caps.of(site):
+            with drafted(site / HISTORY_CAPS) as draft:
+                draft.write_text(json.dumps(asdict(self)))
 
 
 def prune(db: sqlite3.Connection, caps: Caps, now: float) -> bool:

@@ -44,6 +44,7 @@ class HistoryWriter:
         self._snapshots: dict[int, Path] = {}
         self._status: Json = {}
         self._view: Band | None = None
+        self._must_flush = False
         self._state, self._ahead = LISTENING, 0.0  # of the frames' clock, over the computer's
         self._beat_at = self._failed_at = self._warned_at = self._pruned_at = -math.inf
 
@@ -52,6 +53,7 @@ class HistoryWriter:
         self._started = time.time()
         self._clock_at_start = self._started - time.monotonic()
         remove_leftovers(self._folder)
+        self._caps.store(self._folder)
         self._save()
 
     def stop(self) -> None:
@@ -69,6 +71,7 @@ class HistoryWriter:
     def add_events(self, events: list[Event]) -> None:
         self._hold(events)
         for event in (one for one in events if one.event == "appeared"):
+            self._must_flush |= event.live
             frame, detections = self._tracker.sightings[event.id]
             if isinstance(frame, PicturedRecord) and event.id in self._events:
                 picture = Picture.of(frame, detections, EVIDENCE_PIXELS)
@@ -107,7 +110,9 @@ class HistoryWriter:
         if at_once or time.monotonic() - self._beat_at >= HEARTBEAT:
             self._beat_at = time.monotonic()
             self._hold(self._tracker.on_air())
-            self._save()
+            # Not with the event itself, whose alarm would wait for the disk.
+            flush, self._must_flush = self._must_flush, False
+            self._save(flush)
             if self._run and not self._file.db:
                 say_unrecorded(self._folder, self._run)
 
@@ -128,13 +133,14 @@ class HistoryWriter:
         named += [one for one in classes if label in one.former]
         return named[0].keys[0] if named else label or ""
 
-    def _save(self) -> StorageError | None:
+    def _save(self, flush: bool = False) -> StorageError | None:
         now = time.monotonic()
         if now - self._failed_at < RETRY_AFTER:
             return None
         try:
             with database.explained(self._folder):
                 db = self._open()
+                db.execute(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}")
                 if now - self._pruned_at >= PRUNE_EVERY or self._has_grown:
                     self._prune(db)
                 self._write(db)

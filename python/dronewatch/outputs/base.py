@@ -15,6 +15,8 @@ class Output(ABC):
 
     name: str  # for the log
     patience = 3.0  # at the end of the input, the seconds that one delivery may take
+    # Whether it gets that time after Ctrl-C too, since nothing else would end its alarms.
+    outlasts_a_stop = False
 
     def encode(self, message: Json) -> Any:
         """What `send` gets for a message: by default, its line of JSON."""

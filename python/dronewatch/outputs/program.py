@@ -24,7 +24,7 @@ SHELL_WORDS = {"|", "||", "&&", ";", "<", ">", ">>"}
 class Program(Output):
     """One at a time and in order, with the event's JSON on its standard input."""
 
-    patience = TIMEOUT + 1
+    patience, outlasts_a_stop = TIMEOUT + 1, True
 
     def __init__(self, command: str) -> None:
         try:

@@ -8,6 +8,7 @@ import numpy as np
 
 from dronewatch.core.arrays import Embeddings, nearest_squares, sample_evenly, sample_list
 from dronewatch.core.bands import Band
+from dronewatch.core.defaults import BACKGROUND
 from dronewatch.core.names import plain
 from dronewatch.errors import DronewatchError
 from dronewatch.recognition.gates.neighbour import MAX_EXAMPLES
@@ -44,6 +45,10 @@ def checked_label(model: Model, label: str) -> str:
     if has_class(model, label):
         raise DronewatchError(
             f"There is a class {plain(label)!r} already. To join two, use `merge`."
+        )
+    if plain(label).casefold() == BACKGROUND != label:
+        raise DronewatchError(
+            f"The name {BACKGROUND!r} is kept for ambient traffic. Choose another."
         )
     return class_name(label, is_new=True)
 

@@ -7,6 +7,7 @@ from dronewatch.core.names import MAX_LABEL, BadName, plain, printable_name
 
 # An id is one of these and a number: for what a site found, and for what a person gave it.
 DISCOVERED, ADDED = "new-", "added-"
+OWN = "own-"  # what a sensor discovered by itself, once it has joined a hub
 UNKNOWN = "unknown"
 
 

@@ -1,5 +1,6 @@
 """I/Q that numpy.save wrote: complex numbers, or pairs of I and Q."""
 
+import logging
 import math
 import warnings
 from pathlib import Path
@@ -17,6 +18,8 @@ from dronewatch.recordings.recording import Recording
 from dronewatch.recordings.sample_types import SIGMF_TYPES
 from dronewatch.recordings.side_files import facts_beside
 from dronewatch.recordings.single_run import open_run
+
+log = logging.getLogger(__name__)
 
 NPY = ".npy"
 MOST_CHANNELS = 16
@@ -72,6 +75,10 @@ def open_npy(source: str, path: Path, hints: Hints) -> Recording:
             " shape (n,) or (channels, n), or pairs of I and Q of shape (n, 2)."
         )
     size, channel = 2 * component.itemsize * math.prod(sides), hints.settle_channel(channels)
+    if (missing := start + size - path.stat().st_size) > 0:
+        log.warning(
+            "%s is cut short: it lacks %.0f%% of its samples.", source, 100 * missing / size
+        )
     if channels == sides[-1]:
         layout = Layout(component, channels, channel)
     else:  # one channel after the other

@@ -1,4 +1,4 @@
-"""Descriptions that lie beside bare samples: Signal Hound's XML, and a PortaPack's text."""
+"""Descriptions that lie beside bare samples: Signal Hound's XML, and lists of settings."""
 
 import json
 import re
@@ -14,7 +14,11 @@ SIDE_SUFFIXES = (".xml", ".txt", ".json", ".yaml", ".yml", ".ini", ".meta", ".hd
 MOST_BYTES = 2**22
 
 _HOUND_TYPES = {"complex short": "cs16", "complex float": "cf32"}
-_SETTING = re.compile(r"\s*(sample_rate|center_frequency)\s*[=:]([^#;]+)", re.IGNORECASE)
+_RATE, _FREQ = "samp(?:le|ling)?_?rate", "cent(?:er|re)_?freq(?:uency)?"
+_PLAIN_VALUE = (
+    r"""["']? ?[=:] ?["']?(\d{1,13}(?:\.\d*)?(?:e\+?\d\d?)?)["']?\s{0,40}(?:[}#]|,\D|$)"""
+)
+_LEAST = 1e5  # a smaller number in another program's file has a unit that it does not say
 
 
 def side_files(path: Path) -> list[Path]:
@@ -27,7 +31,8 @@ def facts_beside(path: Path) -> Facts:
     facts = Facts()
     readers: dict[str, Callable[[str], Facts]] = {".xml": _signal_hound, ".txt": _portapack}
     for side in side_files(path):
-        if (reader := readers.get(side.suffix.lower())) and side.stat().st_size <= MOST_BYTES:
+        reader = readers.get(side.suffix.lower(), _other_settings)
+        if side.stat().st_size <= MOST_BYTES:
             content = side.read_bytes()
             # An editor may have saved it in another of Unicode's encodings.
             text = content.decode(json.detect_encoding(content), errors="replace")
@@ -60,6 +65,19 @@ def _signal_hound(text: str) -> Facts:
 
 
 def _portapack(text: str) -> Facts:
-    settings = filter(None, map(_SETTING.match, text.splitlines()))
-    found = {one[1].lower(): hertz(one[2].strip(" \t\"'")) for one in settings}
-    return Facts(found.get("sample_rate"), found.get("center_frequency"))
+    def last(key: str) -> float | None:
+        settings = (re.match(rf"(?i)\s*{key}\s*[=:]([^#;]+)", line) for line in text.splitlines())
+        values = [hertz(one[1].strip(" \t\"'")) for one in settings if one]
+        return values[-1] if values else None
+
+    return Facts(last(_RATE), last(_FREQ))
+
+
+def _other_settings(text: str) -> Facts:
+    """JSON, YAML or INI, from any program. Only a plain number that has no rival counts."""
+
+    def only(key: str) -> float | None:
+        values = set(map(float, re.findall(rf"(?im)\b{key}{_PLAIN_VALUE}", text)))
+        return values.pop() if len(values) == 1 and min(values) >= _LEAST else None
+
+    return Facts(only(_RATE), only(_FREQ))

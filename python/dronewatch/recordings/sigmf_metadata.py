@@ -8,6 +8,7 @@ from pathlib import PureWindowsPath
 from typing import IO, Annotated, Any
 
 from pydantic import (
+    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -35,6 +36,8 @@ def _rounded(value: Any) -> Any:
 
 Count = Annotated[int, BeforeValidator(_rounded), Field(ge=0, lt=2**63)]
 Label = Annotated[str, BeforeValidator(_as_label)]
+_CENTRE = AliasChoices("core:frequency", "core:center_frequency")
+Frequency = Annotated[Hertz | None, Field(validation_alias=_CENTRE)]
 
 
 class _Core(BaseModel):
@@ -53,7 +56,7 @@ class _Core(BaseModel):
 class GlobalInfo(_Core):
     datatype: str
     sample_rate: Hertz | None = None
-    frequency: Hertz | None = None  # misplaced: it belongs to a capture
+    frequency: Frequency = None  # misplaced: it belongs to a capture
     num_channels: int = Field(default=1, ge=1, le=4096)
     offset: Count = 0
     dataset: Annotated[str, Field(pattern=r"^[^\x00]+$")] | None = None
@@ -69,7 +72,8 @@ class GlobalInfo(_Core):
 class CaptureInfo(_Core):
     sample_start: Count = 0
     header_bytes: Count = 0
-    frequency: Hertz | None = None
+    sample_rate: Hertz | None = None  # misplaced: it is global
+    frequency: Frequency = None
     started: datetime | None = Field(default=None, alias="core:datetime")
 
     @field_validator("started", mode="before")

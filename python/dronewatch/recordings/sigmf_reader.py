@@ -1,5 +1,6 @@
 """SigMF recordings. The sigmf package is not used to read, because it maps the whole data file."""
 
+import logging
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
@@ -12,10 +13,12 @@ from dronewatch.recordings.decoding import Layout
 from dronewatch.recordings.hints import Hints
 from dronewatch.recordings.probing import probe, settle_type
 from dronewatch.recordings.recording import Annotation, Capture, Recording
-from dronewatch.recordings.sample_types import FORMATS, real_valued
+from dronewatch.recordings.sample_types import FORMATS, SHORT_TYPES, real_valued
 from dronewatch.recordings.sigmf_metadata import CaptureInfo, Metadata, read_metadata
 from dronewatch.recordings.signatures import refuse_other_kinds
 from dronewatch.recordings.stored import Extent, Opener, StoredSamples
+
+log = logging.getLogger(__name__)
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 
@@ -36,15 +39,16 @@ def load_metadata(meta_path: Path) -> Metadata:
 def data_path(meta_path: Path, metadata: Metadata) -> Path:
     usual = _sibling(meta_path, DATA)
     named = meta_path.parent / metadata.info.dataset if metadata.info.dataset else usual
-    # A pair that was renamed still holds its old name.
-    return usual if usual.is_file() and not named.is_file() else named
+    # A pair that was renamed still holds its old name, and samples may have kept their suffix.
+    typed = (meta_path.with_suffix(f".{name}") for name in SHORT_TYPES)
+    return next(filter(Path.is_file, (named, usual, *typed)), named)
 
 
 def metadata_beside(path: Path) -> Path | None:
     """The metadata file that describes this file of samples, if one shares its name."""
     for candidate in (_sibling(path, META), Path(f"{path}{META}")):
         if candidate.is_file() and (
-            path.suffix.lower() == DATA or load_metadata(candidate).info.dataset == path.name
+            path.suffix.lower() == DATA or data_path(candidate, load_metadata(candidate)) == path
         ):
             return candidate
     return None
@@ -69,7 +73,11 @@ def assemble(source: str, metadata: Metadata, data: Opener, size: int, hints: Hi
     origin = info.offset if min(indices, default=0) >= info.offset else 0
 
     located = list(_locate(metadata, origin, layout.stride, size - info.trailing_bytes))
-    captures, rate = [], hints.settle_rate(info.sample_rate)
+    last = max((one.sample_start for one in metadata.captures), default=0)
+    if located and last - origin > (end := located[-1][1]).sample_start + end.sample_count:
+        log.warning("%s is cut short: its last captures have no samples.", source)
+    rates = info.sample_rate, *(one.sample_rate for one in metadata.captures[:1])
+    captures, rate = [], hints.settle_rate(next((one for one in rates if one is not None), None))
     for item, at in located:
         freq = hints.settle_freq(info.frequency if item.frequency is None else item.frequency, rate)
         captures.append(Capture(at.sample_start, at.sample_count, freq, item.time))

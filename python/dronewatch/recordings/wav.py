@@ -1,5 +1,6 @@
 """I/Q in a WAV file: left is I and right is Q."""
 
+import logging
 import re
 import struct
 from pathlib import Path
@@ -17,7 +18,11 @@ from dronewatch.recordings.riff import Wave, read_wave, unreadable
 from dronewatch.recordings.sample_types import real_valued
 from dronewatch.recordings.single_run import open_run
 
+log = logging.getLogger(__name__)
+
 WAV_SUFFIXES = (".wav", ".wave", ".rf64", ".w64")
+WRAP, BAND_5_GHZ = 2**32, Band(5100e6, 6000e6)
+FASTEST_DONGLE = 3.2e6  # samples a second. Such a radio cannot tune that high.
 
 _INTEGER, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _TYPES = {_INTEGER: {1: "u1", 2: "i2", 3: INT24.str[1:], 4: "i4"}, _FLOAT: {4: "f4", 8: "f8"}}
@@ -35,23 +40,31 @@ def open_wav(source: str, path: Path, hints: Hints) -> Recording:
     layout = Layout(component, tracks // 2, hints.settle_channel(tracks // 2))
     auxi = wave.chunks.get(b"auxi", b"")
     facts = Facts(rate or None).over(_console_facts(auxi)).over(facts_in_name(path.name))
-    # This centre wraps at 4.29 GHz, so any other outranks it.
+    # This centre wraps at 4.29 GHz.
     centre = 0 if _is_xml(auxi) else int.from_bytes(auxi[_AUXI_CENTRE], "little")
-    hints = hints.filled_from(Facts(freq=words_in_name(path.name).freq))
-    if not (facts.freq or hints.freq):
-        _refuse_if_wrapped(centre, hints.settle_rate(facts.rate))
+    if likely := words_in_name(path.name).freq:  # it may be only the band's name
+        unwrapped = centre + WRAP * max(round((likely - centre) / WRAP), 0)
+        hints = hints.filled_from(Facts(freq=unwrapped if centre else likely))
+    if centre and not (facts.freq or hints.freq):
+        _check_wrap(source, centre, hints.settle_rate(facts.rate))
     hints = hints.filled_from(Facts(freq=centre or None))
     return open_run(source, path, wave.samples, layout, facts, hints)
 
 
-def _refuse_if_wrapped(centre: int, rate: float) -> None:
-    """If the radio would then have seen any part of a band that drones use."""
-    unwrapped = centre + 2**32
+def _check_wrap(source: str, centre: int, rate: float) -> None:
+    """It is refused if the radio would then have seen any part of a band that drones mostly use."""
+    unwrapped = centre + WRAP
     view = Band(unwrapped - rate / 2, unwrapped + rate / 2)
-    if centre and any(view.overlap(band) > 0 for band in PRESETS.values()):
+    if any(view.overlap(band) > 0 for band in PRESETS.values()):
         raise DronewatchError(
             f"its centre is stored in 32 bits, so it may be {centre / 1e6:g} MHz or"
             f" {unwrapped / 1e6:g} MHz. Give it with --freq."
+        )
+    if view.overlap(BAND_5_GHZ) > 0 and rate > FASTEST_DONGLE:
+        log.warning(
+            "%s is taken to be at %g MHz. Its centre is stored in 32 bits, so if it is at %g MHz,"
+            " give --freq.",
+            *(source, centre / 1e6, unwrapped / 1e6),
         )
 
 

@@ -19,15 +19,15 @@ log = logging.getLogger(__name__)
 class Part(Enum):
     """With the words for it. Folds and numbered splits are all trained on."""
 
-    TRAIN = "train(?:ing)?(?:val)?|trn|fold|split"
+    TRAIN = "train(?:ing)?(?:val)?|trn?|fold|split"
     VALIDATION = "val(?:id(?:ate|ation|ating)?)?|dev(?:el(?:opment)?)?"
-    TEST = "test(?:ing|s)?|tst|eval(?:uation)?|holdout|heldout"
+    TEST = "test(?:ing|s)?|tst|te|eval(?:uation)?|holdout|heldout"
 
 
 # What may stand beside such a word, as in `Training Set` and `testdata`.
 FILLER = "(?:data|set|split|part|file|sample|recording)s?|dataset"
 # Folders of classes, in a data set for open-set recognition.
-GROUPS = "known", "unknown"
+KNOWN, UNKNOWN = ("known", "seen"), ("unknown", "unseen")
 
 
 class Place(NamedTuple):
@@ -40,6 +40,13 @@ def find_places(folder: Path, wanted: Part, own: Part = Part.TRAIN) -> list[Plac
     folders = _sub_folders(folder)
     if parts := _parts_among(folders):
         _check_division(folder, parts, wanted)
+        if divided := [one for one in parts if _is_divided(one)]:
+            if len(parts) > 1:
+                raise DronewatchError(
+                    f"{divided[0]} has a training and a test part of its own, which the other"
+                    " folds may mix. Name one fold."
+                )
+            return find_places(divided[0], wanted, own)
         chosen = (one for one in parts if parts[one] is wanted)
         return [place for one in chosen for place in find_places(one, wanted, wanted)]
     inner = {sub: part for one in folders for sub, part in _parts_among(_sub_folders(one)).items()}
@@ -50,15 +57,19 @@ def find_places(folder: Path, wanted: Part, own: Part = Part.TRAIN) -> list[Plac
     _check_inner_parts(inner)
     if wanted not in (own, *inner.values()):
         return []
-    places, is_grouped = [], any(one.name.casefold() == GROUPS[0] for one in folders)
+    places, is_grouped = [], any(one.name.casefold() in KNOWN for one in folders)
     for path in _find_files(folder):
         names = path.relative_to(folder).parts
         part = inner.get(folder.joinpath(*names[:2]))
-        if is_grouped and not part and names[0].casefold() in GROUPS and len(names) > 2:
+        if is_grouped and not part and names[0].casefold() in KNOWN + UNKNOWN and len(names) > 2:
             names = names[1:]
         if (part or own) is wanted:
             places.append(Place(path, (names[0], *names[2:]) if part else names))
     return places
+
+
+def _is_divided(folder: Path) -> bool:
+    return {Part.TRAIN, Part.TEST} <= {*_parts_among(_sub_folders(folder)).values()}
 
 
 def _sub_folders(folder: Path) -> list[Path]:

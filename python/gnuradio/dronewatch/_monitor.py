@@ -10,8 +10,6 @@ from gnuradio.dronewatch._sharing import Sharing
 
 from dronewatch.core.defaults import (
     CPU,
-    HISTORY_DAYS,
-    HISTORY_MB,
     MIN_CLUSTER,
     SETTLE_TIME,
     SNAPSHOT_MB,
@@ -62,8 +60,8 @@ class monitor(gr.hier_block2):
         tune_seconds: float = TUNE_SECONDS,
         provider: str = CPU,
         name: str = "",
-        history_days: float = HISTORY_DAYS,
-        history_mb: float = HISTORY_MB,
+        history_days: float | None = None,
+        history_mb: float | None = None,
         share: str | Member = "",
         password_file: str = "",
         ca_file: str = "",

@@ -28,6 +28,7 @@ class OutboxSink(MessageBlock):
         super().__init__("in", expected)
         self._output, self.outbox = output, Outbox(output, self.fail)
         self._standing = Standing()
+        self.awaited: str | None = None  # the output's name, while it gets its last messages
 
     def encode(self, record: Json) -> list[Any]:
         return [] if is_status(record) else [self._output.encode(record)]
@@ -49,7 +50,8 @@ class OutboxSink(MessageBlock):
 
     def on_stop(self) -> None:
         self.drain()
-        self._close(FLUSH_AT_STOP, patient=False)
+        patient = self._output.outlasts_a_stop
+        self._close(self._output.patience if patient else FLUSH_AT_STOP, patient)
 
     def _items(self, record: Json) -> list[Any]:
         state, news = self._standing.state, self._standing.follow(record)
@@ -65,7 +67,9 @@ class OutboxSink(MessageBlock):
             with self.catching():
                 for item in self._items(record):
                     self.outbox.put(item)
+        self.awaited = self._output.name if self._output.outlasts_a_stop else None
         self.outbox.close(seconds, patient)
+        self.awaited = None
 
 
 class Relay(OutboxSink):

@@ -18,6 +18,7 @@ log = logging.getLogger("dronewatch")
 TAGS = ("dronewatch_run", "rx_time", "rx_rate", "rx_freq")
 # Time stamps within this many items of the count are no gap.
 TIME_SLACK = 2
+RATE_SLACK = 0.01
 
 
 def read_tags(block: Any, count: int) -> tuple[dict[str, Any], int]:
@@ -49,6 +50,8 @@ class TagFollower:
         self._has_warned = False
 
     def follow(self, tags: dict[str, Any]) -> Run | None:
+        if self.position and self.upstream.misplaces_tags:
+            return None
         if "dronewatch_run" in tags:
             return self._take_over(Run(**tags["dronewatch_run"]))
         run, now, gap = self.run, self.run.time_at(self.position), False
@@ -57,7 +60,14 @@ class TagFollower:
         elif "rx_rate" in tags:
             # A radio without a clock repeats its rate after an overflow.
             now, gap = max(time.time(), now), True
+        is_first = "rx_rate" not in self._tagged
         freq, rate = self._tuning(tags)
+        if is_first and not math.isclose(rate, run.rate_hz, rel_tol=RATE_SLACK):
+            log.warning(
+                "The source's tags give %g MS/s, and outrank samp_rate, which is %g. If they are"
+                " stale, as behind a decimator in another flowgraph, put a Tag Gate first.",
+                *(rate / 1e6, run.rate_hz / 1e6),
+            )
         self.overflows += gap and self.position > 0 and (freq, rate) == (run.freq_hz, run.rate_hz)
         return self._restart(now, freq, rate, gap)
 

@@ -4,7 +4,6 @@ import pmt
 from gnuradio.dronewatch._base import MessageBlock
 from gnuradio.dronewatch._messages import record_from_pmt, to_pmt
 
-from dronewatch.core.defaults import HISTORY_DAYS, HISTORY_MB
 from dronewatch.core.records import Event, FrameRecord
 from dronewatch.events.tracker import GONE_AFTER, Tracker
 from dronewatch.history.pruning import Caps
@@ -25,7 +24,7 @@ class tracker(MessageBlock):
         ignore, min_snr: what lies mostly in these bands, or under these dB, raises no event.
         name: the sensor's, in each event. Empty is the computer's.
         site: each event is kept in this site's history before it is sent. Empty keeps none.
-        history_days, history_mb: the most that the history holds.
+        history_days, history_mb: the most that the history holds. None leaves the site's cap.
         snapshot_store: saves the frame in which each event appears. Give the framer the same one.
     """
 
@@ -37,18 +36,16 @@ class tracker(MessageBlock):
         name: str = "",
         site: str = "",
         *,
-        history_days: float = HISTORY_DAYS,
-        history_mb: float = HISTORY_MB,
+        history_days: float | None = None,
+        history_mb: float | None = None,
         snapshot_store: Snapshots | None = None,
     ) -> None:
         super().__init__("detections", "the gate's `detections`")
         self.message_port_register_in(STATUS)
         self.set_msg_handler(STATUS, self.on_status)
         self.message_port_register_out(EVENTS)
-        self._tracker, caps = (
-            Tracker(gone_after, ignore, min_snr, name),
-            Caps(history_days, history_mb),
-        )
+        self._tracker = Tracker(gone_after, ignore, min_snr, name)
+        caps = Caps.of(site, history_days, history_mb)
         self._history = HistoryWriter(site, self._tracker, caps) if site else None
         self._snapshots = snapshot_store
 

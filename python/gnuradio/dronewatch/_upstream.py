@@ -19,6 +19,9 @@ MIXERS = re.compile(r"rotator|multiply_(conjugate_)?v?cc|pfb_decimator|pfb_chann
 TRANSLATORS = re.compile(r"freq_xlating_(fir|fft)_filter")
 GENERATORS = re.compile(r"(sig|noise|null)_source")
 DECIMATOR = "keep_one_in_n"
+# It reports a decimation that the block before it, which splits the stream, has reported already.
+# So GNU Radio divides a tag's place twice, too.
+POLYPHASE = "pfb_decimator"
 
 
 class Feeder(NamedTuple):
@@ -37,12 +40,14 @@ class Upstream:
 
     def __init__(self, block: Any = None) -> None:
         chain = [] if block is None else list(_chain(block))
-        self._resamplers = [one for one in chain if _passes_tags(one) and _keeps_type(one)]
+        passing = [one for one in chain if _passes_tags(one) and POLYPHASE not in one.name()]
+        self._resamplers = list(filter(_keeps_type, passing))
         self._translators = [one for one in chain if TRANSLATORS.match(one.name())]
         # The FFT kind is a hierarchical block, which does say how far its rotator turns.
         explained = [getattr(one, "_rotator", None) for one in self._translators]
         mixers = (one for one in chain if _passes_tags(one) and one not in explained)
         self.mixer = next((one.name() for one in mixers if MIXERS.search(one.name())), None)
+        self.misplaces_tags = any(POLYPHASE in one.name() for one in chain)
         self.hides_rate = any(one.name() == DECIMATOR for one in self._resamplers)
 
     def effect(self) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """The flowgraph of a command, and the supervision that keeps it from hanging."""
 
 import gc
+import logging
 import os
 import signal
 import threading
@@ -12,10 +13,13 @@ from gnuradio import blocks, gr
 from gnuradio.dronewatch._base import Block
 from gnuradio.dronewatch._discovery import discovery
 from gnuradio.dronewatch._scanner import scanner
+from gnuradio.dronewatch._sinks import OutboxSink
 from gnuradio.dronewatch._status_line import StatusLine
 from gnuradio.dronewatch.radios import Radio
 
 from dronewatch.errors import DronewatchError
+
+log = logging.getLogger("dronewatch")
 
 POLL = 0.02
 SILENCE = 10.0
@@ -34,7 +38,11 @@ class Flowgraph:
         # Kept here, because GNU Radio does not keep a Python block alive.
         self._parts = list(parts)
         self._live, self._has_terminal = False, os.isatty(STDERR)
-        self.interrupted = False
+        self._signals = 0
+
+    @property
+    def interrupted(self) -> bool:
+        return self._signals > 0
 
     def play(self, source: Any, live: bool = False) -> None:
         """A live source that falls silent is a failure."""
@@ -92,13 +100,25 @@ class Flowgraph:
                 part.stop()
         self._graph.stop()
         running.join(STOP_WITHIN)
+        if self._wait_for_outputs():
+            running.join(STOP_WITHIN)
         if running.is_alive():
             # Nothing interrupts a write that nobody reads. Files are whole after every line.
             os._exit(failed)
         return int(failed)
 
+    def _wait_for_outputs(self) -> bool:
+        """Until they are done, or the next signal. Returns whether any had to be waited for."""
+        slow = [one for one in self._parts if isinstance(one, OutboxSink) and one.awaited]
+        signals = self._signals
+        for sink in slow:
+            log.info("Waiting for %s to get the last events. Ctrl-C stops now.", sink.awaited)
+            while sink.awaited and self._signals == signals:
+                time.sleep(POLL)
+        return bool(slow)
+
     def _interrupt(self, *_: object) -> None:
-        self.interrupted = True
+        self._signals += 1
 
     def _hang_up(self, *_: object) -> None:
         """It comes after log rotation too. Only the loss of its terminal is a reason to stop."""

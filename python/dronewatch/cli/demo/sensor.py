@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from dronewatch.cli.demo.scenario import AMBIENT, KNOWN, NEWCOMER
-from dronewatch.core.defaults import HISTORY_DAYS, HISTORY_MB, MIN_CLUSTER
+from dronewatch.core.defaults import MIN_CLUSTER
 from dronewatch.detector import Detector
 from dronewatch.discovery.learner import Learner
 from dronewatch.events.health import Health
@@ -56,7 +56,7 @@ class Sensor:
     def __init__(self, site: Site) -> None:
         self._site, self._detector = site, Detector(site)
         self._tracker = Tracker(gone_after=1, name="demo")
-        self._history = HistoryWriter(site.folder, self._tracker, Caps(HISTORY_DAYS, HISTORY_MB))
+        self._history = HistoryWriter(site.folder, self._tracker, Caps())
         self._seeds = itertools.count()
 
     def run(self, stopping: threading.Event) -> None:
