@@ -98,7 +98,8 @@ class Fleet:
 
 @contextmanager
 def started() -> Iterator[Fleet]:
-    with tempfile.TemporaryDirectory() as folder:
+    # A killed hub's learner may still be writing.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         fleet = Fleet(Path(folder))
         try:
             yield fleet

@@ -1,5 +1,6 @@
 """The `status` messages: each second, and at once when the sensor's state changes."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable
@@ -10,12 +11,13 @@ import pmt
 from gnuradio.dronewatch._base import Block, MessageBlock
 from gnuradio.dronewatch._messages import to_pmt
 
+from dronewatch.core.heap import release_freed_memory
 from dronewatch.core.records import STOPPED, Json, Origin
 from dronewatch.events.health import Health
 from dronewatch.events.status import Meter
 
 STATUS = pmt.intern("status")
-TICK = 0.25
+TICK, TICKS_A_TRIM = 0.25, 40
 OPENING = 5.0  # seconds more, for the first samples of a file or a program
 
 
@@ -57,7 +59,11 @@ class Reporter:
             self._report(0)
 
     def _tick(self, stopped: threading.Event) -> None:
+        ticks = itertools.count(1)
         while not stopped.wait(TICK):
+            # An old model is freed by whichever thread lets go of it last, at any time.
+            if next(ticks) % TICKS_A_TRIM == 0:
+                release_freed_memory()
             with self._lock, self._block.catching():
                 if (since := self.waiting_since) is not None:
                     is_opening = not (self._live or self.meter.samples)
