@@ -36,6 +36,7 @@ class ForkServer:
             return subprocess.CompletedProcess(arguments, code, out.read(), errors.read())
 
     def close(self):
+        self._socket.shutdown(socket.SHUT_RDWR)  # a fork of this process may hold a copy
         self._socket.close()
         self._process.wait()
 

@@ -1,3 +1,5 @@
+import multiprocessing
+
 import numpy as np
 import pytest
 
@@ -83,11 +85,14 @@ def test_echoed_batches_hold_earlier_examples_of_one_shape():
     def simulate(seed):
         return [(np.full((2, 3 + seed % 2), seed), np.full(2, seed))]
 
-    echo = Echo(simulate, size=6, every=2)
+    echo, others = Echo(simulate, size=6, every=2), set(multiprocessing.active_children())
     inputs, seeds = [echo(step) for step in range(20)][-1]
     assert inputs[:, 0].tolist() == seeds.tolist()
     assert len(seeds) == 6 and len(seeds.unique()) == 3 and len((seeds % 2).unique()) == 1
     assert seeds.max() < 10
+    assert (workers := set(multiprocessing.active_children()) - others)
+    echo.close()
+    assert not any(one.is_alive() for one in workers)
 
 
 def test_the_shipped_weights_are_the_shipped_encoder_and_others_are_noticed(starter, frames):

@@ -1,6 +1,7 @@
 """What the routes take from a request."""
 
 import math
+from difflib import get_close_matches
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Query, Request
@@ -10,7 +11,7 @@ from dronewatch.history.reader import History, Place
 from dronewatch.history.records import KeptEvent
 
 Several = Annotated[list[str] | None, Query()]
-FILTERS, PAGING = ("since", "until", "label", "band", "sensor"), ("before", "limit", "token")
+FILTERS = "since", "until", "label", "band", "sensor"
 
 
 async def _history(request: Request) -> History:
@@ -26,8 +27,9 @@ async def _filter(
     sensor: Several = None,
 ) -> Filter:
     # Or a slip of the keys would give every event.
-    for name in set(request.query_params).difference(FILTERS, PAGING):
-        raise HTTPException(400, f"There is no filter {name!r:.60}. Use {', '.join(FILTERS)}.")
+    for name in set(request.query_params).difference(FILTERS):
+        for meant in get_close_matches(name.lower(), FILTERS, 1, 0.75):
+            raise HTTPException(400, f"There is no filter {name!r}. Use {meant}.")
     return Filter.parse(since, until, label, band, sensor)
 
 

@@ -51,6 +51,12 @@ class Echo:
                 break
         return Part(*(torch.cat(each)[: self._size] for each in zip(*chosen, strict=True)))
 
+    def close(self) -> None:
+        """End the workers, and let go of the examples."""
+        self._new, self._bytes = None, 0
+        self._parts.clear()
+        self._arrivals.clear()
+
     def _take(self, batches: list[Batch]) -> None:
         for batch in batches:
             part = Part(*(torch.as_tensor(one).to(self._device) for one in batch))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -53,15 +54,18 @@ def pretrain(checkpoints: Path, effort: Effort | None = None) -> Networks:
     stock = make_stock(effort.links)
     steps, batch, every = effort.detector
     scenes = partial(batches.scenes, stock, max(batch * every // ECHOES, 1))
-    detector = pretraining.train_detector(Echo(scenes, batch, every), steps, checkpoints)
+    with closing(Echo(scenes, batch, every)) as echo:
+        detector = pretraining.train_detector(echo, steps, checkpoints)
 
     steps, batch, every = effort.grouper
     trains = partial(batches.trains, stock, detector)
-    grouper = pretraining.train_grouper(Echo(trains, batch, every), steps, checkpoints)
+    with closing(Echo(trains, batch, every)) as echo:
+        grouper = pretraining.train_grouper(echo, steps, checkpoints)
 
     steps, batch, every = effort.encoder
     views = partial(batches.views, stock, detector, grouper)
-    encoder = pretraining.train_encoder(Echo(views, batch, every), steps, checkpoints)
+    with closing(Echo(views, batch, every)) as echo:
+        encoder = pretraining.train_encoder(echo, steps, checkpoints)
     return Networks(detector, grouper, *encoder)
 
 
